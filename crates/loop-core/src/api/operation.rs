@@ -1,0 +1,175 @@
+//! What makes a type a command, and the catalogue of all of them.
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::kernel::draft::Draft;
+use crate::kernel::error::Result;
+use crate::kernel::protocol;
+use crate::text::json;
+use crate::{Code, Context, Files, Outcome, Protocol, Refusal, execute};
+
+/// What an operation needs from its host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Access {
+    /// It reads a loop and writes nothing.
+    Read,
+    /// It may write to a loop, so the host holds the loop's lock.
+    Write,
+    /// It makes a loop. The folder given is the project, and no loop is looked for.
+    Create,
+    /// It needs no loop. The folder given is the project.
+    Standalone,
+}
+
+/// A command. Only this crate implements it.
+pub trait Operation: DeserializeOwned + JsonSchema {
+    /// The name in every language: `submit`, or `engine.plan` in a profile.
+    const NAME: &'static str;
+    /// What it needs from its host.
+    const ACCESS: Access;
+    /// The protocol that it belongs to, or `None` if it works on every loop.
+    const PROTOCOL: Option<Protocol>;
+    /// What it answers.
+    type Reply: Serialize + JsonSchema;
+
+    #[doc(hidden)]
+    fn run(&self, draft: &mut Draft) -> Result<Self::Reply>;
+}
+
+/// An [`Operation`] as data, for bindings and generators.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct OperationInfo {
+    /// See [`Operation::NAME`].
+    pub name: &'static str,
+    /// See [`Operation::ACCESS`].
+    pub access: Access,
+    /// See [`Operation::PROTOCOL`].
+    pub protocol: Option<Protocol>,
+    /// The schema of its fields, with their descriptions and its own.
+    pub command_schema: fn(&mut SchemaGenerator) -> Schema,
+    /// The schema of its reply, usually a reference into the generator's definitions.
+    pub reply_schema: fn(&mut SchemaGenerator) -> Schema,
+    pub(crate) execute: fn(&dyn Files, &Context, &Value) -> Result<Outcome<Value>>,
+}
+
+pub(crate) const fn info<O: Operation>() -> OperationInfo {
+    OperationInfo {
+        name: O::NAME,
+        access: O::ACCESS,
+        protocol: O::PROTOCOL,
+        command_schema: O::json_schema,
+        reply_schema: SchemaGenerator::subschema_for::<O::Reply>,
+        execute: |files, context, fields| {
+            if !fields.is_object() {
+                return Err(Refusal::invalid("a command's fields must be a JSON object").into());
+            }
+            let command: O = json::typed(fields).map_err(Refusal::invalid)?;
+            let Outcome { reply, change, location } = execute(files, context, &command)?;
+            Ok(Outcome { reply: json::value(&reply), change, location })
+        },
+    }
+}
+
+/// Every operation of every protocol.
+pub fn operations() -> impl Iterator<Item = &'static OperationInfo> {
+    protocol::all().flat_map(|rules| rules.operations)
+}
+
+/// The operation with this name.
+pub fn operation(name: &str) -> Result<&'static OperationInfo, Refusal> {
+    operations().find(|info| info.name == name).ok_or_else(|| {
+        let names: Vec<_> = operations().map(|info| info.name).collect();
+        let hint = format!("Use one of: {}.", names.join(", "));
+        Refusal::new(Code::InvalidInput, format!("there is no operation {name:?}"), hint)
+    })
+}
+
+/// What a command's optional field can be set from.
+pub trait Fill<T> {
+    fn fill(self) -> T;
+}
+
+impl<T, V: Into<T>> Fill<Option<T>> for V {
+    fn fill(self) -> Option<T> {
+        Some(self.into())
+    }
+}
+
+impl<T, V: IntoIterator<Item: Into<T>>> Fill<Vec<T>> for V {
+    fn fill(self) -> Vec<T> {
+        self.into_iter().map(Into::into).collect()
+    }
+}
+
+impl Fill<bool> for bool {
+    fn fill(self) -> bool {
+        self
+    }
+}
+
+/// Defines a command: its type, a constructor of the required fields, a setter for each optional
+/// one (an `Option`, a `Vec` or a `bool`), and the function that runs it.
+macro_rules! command {
+    (
+        $(#[$meta:meta])*
+        $type:ident = $name:literal, $access:ident $(in $protocol:ident)?, $run:path => $reply:ty;
+        required { $($(#[$required_meta:meta])* $required:ident: $required_type:ty,)* }
+        optional { $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty,)* }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $type {
+            $($(#[$required_meta])* pub $required: $required_type,)*
+            $($(#[$optional_meta])* #[serde(default)] pub $optional: $optional_type,)*
+        }
+
+        #[allow(clippy::new_without_default, clippy::too_many_arguments, clippy::wrong_self_convention)]
+        impl $type {
+            /// The command with its required fields.
+            pub fn new($($required: impl Into<$required_type>),*) -> Self {
+                Self { $($required: $required.into(),)* $($optional: Default::default(),)* }
+            }
+
+            $(
+                #[doc = concat!("Sets [`", stringify!($optional), "`](field@Self::", stringify!($optional), ").")]
+                #[must_use]
+                pub fn $optional(mut self, value: impl $crate::api::operation::Fill<$optional_type>) -> Self {
+                    self.$optional = value.fill();
+                    self
+                }
+            )*
+        }
+
+        impl $crate::Operation for $type {
+            const NAME: &'static str = $name;
+            const ACCESS: $crate::Access = $crate::Access::$access;
+            const PROTOCOL: Option<$crate::Protocol> = $crate::api::operation::command!(@protocol $($protocol)?);
+            type Reply = $reply;
+
+            fn run(&self, draft: &mut $crate::kernel::draft::Draft) -> Result<$reply, $crate::Error> {
+                $run(draft, self)
+            }
+        }
+    };
+    (@protocol) => { None };
+    (@protocol $protocol:ident) => { Some($crate::Protocol::$protocol) };
+}
+
+/// Defines the types of a reply: plain data that may gain fields.
+macro_rules! reply {
+    ($($(#[$meta:meta])* pub struct $type:ident { $($fields:tt)* })+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, schemars::JsonSchema)]
+        #[non_exhaustive]
+        pub struct $type { $($fields)* }
+    )+};
+}
+
+pub(crate) use {command, reply};

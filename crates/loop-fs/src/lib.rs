@@ -1,0 +1,25 @@
+//! Runs the rules of [`loop_core`] on a folder, or in memory.
+//!
+//! ```
+//! use loop_fs::Station;
+//! use loop_fs::commands::{Decide, Decision, Init, Start, Submit};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let frame = Init::new().goal("Raise accuracy").max_sessions(3u32).evidence(["held-out accuracy"]);
+//! let station = Station::init(&folder, &frame)?;
+//! station.run(&Start::new("HARNESS").axis("kernel"))?;
+//! station.run(&Submit::new("HARNESS").report("0.91 to 0.93.").proposal("Go wider."))?;
+//!
+//! let stop = station.run(&Decide::new("HARNESS", Decision::Stop).reason("It got better."));
+//! assert!(stop.unwrap_err().to_string().starts_with("premature_stop"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod commit;
+mod folder;
+mod lock;
+mod station;
+mod wait;
+
+pub use loop_core::{Code, Error, MemoryFiles, Refusal, Span, Timestamp, commands, replies};
+pub use station::Station;

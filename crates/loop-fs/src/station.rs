@@ -1,0 +1,239 @@
+//! A handle on one loop.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use loop_core::commands::Init;
+use loop_core::{
+    Access, Context, Error, Files, Location, MemoryFiles, Operation, Outcome, Protocol, Timestamp,
+    execute, execute_json, locate, operation,
+};
+use serde_json::Value;
+
+use crate::commit::commit;
+use crate::folder::{Folder, Progress, portable, real_folder};
+use crate::lock;
+
+/// A loop of any protocol, on disk or in memory. It holds no state of the loop's, so any number of
+/// handles, threads and processes may share one. A clone is the same handle.
+#[derive(Clone)]
+pub struct Station {
+    pub(crate) store: Arc<Store>,
+    location: Arc<Mutex<Option<Location>>>,
+    clock: Clock,
+    progress: Option<Arc<Progress>>,
+}
+
+pub(crate) enum Store {
+    Disk { dir: String },
+    Memory { files: Mutex<MemoryFiles>, waiters: Mutex<BTreeMap<String, SyncSender<()>>> },
+}
+
+#[derive(Clone, Copy)]
+enum Clock {
+    System,
+    Host(Timestamp),
+    Overridden(Timestamp),
+}
+
+/// Nothing behind these locks is left half-changed by a panic.
+pub(crate) fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Station {
+    fn new(store: Store) -> Self {
+        Self {
+            store: Arc::new(store),
+            location: Arc::default(),
+            clock: Clock::System,
+            progress: None,
+        }
+    }
+
+    /// A folder that may not hold a loop yet. Each command looks for its own protocol's.
+    pub fn at(dir: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self::new(Store::Disk { dir: real_folder(dir.as_ref())? }))
+    }
+
+    /// Locks a station's frame in this project, or joins it if the same frame is locked already.
+    pub fn init(project: impl AsRef<Path>, frame: &Init) -> Result<Self, Error> {
+        let station = Self::at(project)?;
+        station.run(frame)?;
+        Ok(station)
+    }
+
+    /// Joins the one loop in, below or above a folder.
+    pub fn open(dir: impl AsRef<Path>) -> Result<Self, Error> {
+        let station = Self::at(dir)?;
+        station.locate(None)?;
+        Ok(station)
+    }
+
+    /// A project in memory that starts with these files.
+    pub fn in_memory(files: MemoryFiles) -> Self {
+        Self::new(Store::Memory { files: Mutex::new(files), waiters: Mutex::default() })
+    }
+
+    /// The same loop at a time that the host supplies, instead of the system's.
+    #[must_use]
+    pub fn with_time(&self, now: Timestamp) -> Self {
+        Self { clock: Clock::Host(now), ..self.clone() }
+    }
+
+    /// The same loop at a time that an agent supplies; see [`Context::time_overridden`].
+    #[must_use]
+    pub fn with_overridden_time(&self, now: Timestamp) -> Self {
+        Self { clock: Clock::Overridden(now), ..self.clone() }
+    }
+
+    /// The same loop, reporting the path, the bytes done and the size while it hashes a file.
+    #[must_use]
+    pub fn with_progress(&self, report: impl Fn(&str, u64, u64) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self.clone() }
+    }
+
+    /// The time by this handle's clock. The system's is cut to milliseconds.
+    pub fn now(&self) -> Timestamp {
+        match self.clock {
+            Clock::Host(now) | Clock::Overridden(now) => now,
+            Clock::System => {
+                let millis =
+                    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+                Timestamp::from_unix_micros((millis * 1000) as i64)
+            }
+        }
+    }
+
+    /// The folder that paths in replies start from, or `None` in memory.
+    pub fn project(&self) -> Option<PathBuf> {
+        let Store::Disk { dir } = &*self.store else { return None };
+        Some(hold(&self.location).as_ref().map_or(dir, |location| &location.project).into())
+    }
+
+    /// Reads or changes the files of a project in memory. On disk it gives `None`.
+    pub fn with_files<R>(&self, visit: impl FnOnce(&mut MemoryFiles) -> R) -> Option<R> {
+        let Store::Memory { files, .. } = &*self.store else { return None };
+        let result = visit(&mut hold(files));
+        self.wake_waiters();
+        Some(result)
+    }
+
+    /// Runs a command and commits its change. It never blocks for a review; [`wait`](Self::wait) does.
+    pub fn run<O: Operation>(&self, command: &O) -> Result<O::Reply, Error> {
+        self.perform(O::ACCESS, O::PROTOCOL, &|files, context| execute(files, context, command))
+    }
+
+    /// Runs a command given by its name and its fields as a JSON object. `wait` blocks.
+    pub fn call(&self, name: &str, fields: &Value) -> Result<Value, Error> {
+        self.call_watching(name, fields, |_| ControlFlow::Continue(()))
+    }
+
+    pub(crate) fn call_once(&self, name: &str, fields: &Value) -> Result<Value, Error> {
+        let info = operation(name)?;
+        self.perform(info.access, info.protocol, &|files, context| {
+            execute_json(files, context, name, fields)
+        })
+    }
+
+    /// The loop on disk, by absolute paths. It is remembered while its folder lasts.
+    pub(crate) fn locate(&self, protocol: Option<Protocol>) -> Result<Option<Location>, Error> {
+        let Store::Disk { dir } = &*self.store else { return Ok(None) };
+        let mut known = hold(&self.location);
+        let holds = |l: &Location| {
+            protocol.is_none_or(|p| p == l.protocol) && Path::new(&l.folder).exists()
+        };
+        if !known.as_ref().is_some_and(holds) {
+            *known = Some(locate(&Folder { root: dir, progress: None }, dir, protocol)?);
+        }
+        Ok(known.clone())
+    }
+
+    fn context(&self) -> Context {
+        let mut context = Context::at(self.now());
+        context.time_overridden = matches!(self.clock, Clock::Overridden(_));
+        context
+    }
+
+    fn perform<R>(
+        &self,
+        access: Access,
+        protocol: Option<Protocol>,
+        kernel: &Kernel<R>,
+    ) -> Result<R, Error> {
+        match &*self.store {
+            Store::Disk { dir } => self.on_disk(dir, access, protocol, kernel),
+            Store::Memory { files, .. } => {
+                let (mut files, mut known) = (hold(files), hold(&self.location));
+                let mut context = self.context();
+                context.location = known.clone();
+                let outcome = kernel(&*files, &context)?;
+                *known = outcome.location.or(context.location);
+                if !outcome.change.is_empty() {
+                    files.apply(outcome.change)?;
+                    self.wake_waiters();
+                }
+                Ok(outcome.reply)
+            }
+        }
+    }
+
+    fn on_disk<R>(
+        &self,
+        dir: &str,
+        access: Access,
+        protocol: Option<Protocol>,
+        kernel: &Kernel<R>,
+    ) -> Result<R, Error> {
+        let location = if matches!(access, Access::Read | Access::Write) {
+            self.locate(protocol)?
+        } else {
+            None
+        };
+        let project = location.as_ref().map_or(dir, |location| &location.project);
+        let folder = Folder { root: project, progress: self.progress.as_deref() };
+        // The clock is read anew each time, since waiting for the lock takes a while.
+        let ask = || {
+            let mut context = self.context();
+            context.dir =
+                Path::new(dir).strip_prefix(project).map_or_else(|_| dir.to_owned(), portable);
+            context.location = location.as_ref().map(Location::within_project);
+            kernel(&folder, &context)
+        };
+        let mut outcome = None;
+        // Asking first keeps a refusal or a retry from leaving even the lock's folder behind.
+        if matches!(access, Access::Read | Access::Standalone) || !lock::has_been_locked(project) {
+            let _reading = lock::for_reading(project);
+            outcome = match ask() {
+                // Another writer came meanwhile, and half its commit may have shown.
+                _ if matches!(access, Access::Write | Access::Create)
+                    && lock::has_been_locked(project) =>
+                {
+                    None
+                }
+                asked => Some(asked?).filter(|outcome| outcome.change.is_empty()),
+            };
+        }
+        let outcome = match outcome {
+            Some(outcome) => outcome,
+            None => {
+                let _writing = lock::for_writing(project)?;
+                let outcome = ask()?;
+                commit(&folder, &outcome.change)?;
+                outcome
+            }
+        };
+        if let Some(mut found) = outcome.location {
+            found.folder = portable(&folder.path(&found.folder));
+            found.project = project.to_owned();
+            *hold(&self.location) = Some(found);
+        }
+        Ok(outcome.reply)
+    }
+}
+
+type Kernel<'a, R> = dyn Fn(&dyn Files, &Context) -> Result<Outcome<R>, Error> + 'a;
