@@ -1,0 +1,10 @@
+//! What the tests of every protocol share: a project in memory, and an explorer of its states.
+
+// Each test binary uses its own part.
+#![allow(dead_code, unused_imports)]
+
+mod explorer;
+mod project;
+
+pub use explorer::{Explored, Model, Move};
+pub use project::{Project, assert_holds};

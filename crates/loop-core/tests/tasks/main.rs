@@ -1,0 +1,4 @@
+//! The tasks protocol.
+
+#[path = "../support/mod.rs"]
+mod support;
