@@ -1,0 +1,262 @@
+// loop-station for C++17: handles that free themselves, and exceptions for result codes.
+// The threading rules of loop_station.h hold here too.
+#ifndef LOOP_STATION_HPP
+#define LOOP_STATION_HPP
+
+#include <cmath>
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <locale>
+#include <map>
+#include <memory>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "loop_station.h"
+
+namespace loop {
+
+// JSON that the library gave. Hand json() to a JSON library, or pick values by RFC 6901 pointer.
+class Reply {
+public:
+    explicit Reply(std::string json) : json_(std::move(json)) {}
+
+    const std::string &json() const noexcept { return json_; }
+    // A string's own text, or another value's JSON; nothing if it is absent or null.
+    std::optional<std::string> find(const std::string &pointer) const;
+    // As find, but throws std::out_of_range for nothing.
+    std::string at(const std::string &pointer) const {
+        if (auto value = find(pointer)) return *value;
+        throw std::out_of_range("the reply has nothing at " + pointer);
+    }
+
+private:
+    std::string json_;
+};
+
+// A call that did not end with LOOP_STATION_OK.
+class Error : public std::runtime_error {
+public:
+    Error(loop_station_result result, Reply details)
+        : std::runtime_error(details.at("/code") + ": " + details.at("/message")),
+          result_(result),
+          details_(std::move(details)) {}
+
+    loop_station_result result() const noexcept { return result_; }
+    // A stable name, such as "premature_stop", "io" or "cancelled".
+    std::string code() const { return details_.at("/code"); }
+    // The object with code, message and whatever else the code carries.
+    const Reply &details() const noexcept { return details_; }
+
+private:
+    loop_station_result result_;
+    Reply details_;
+};
+
+// The rules say no. Nothing was written.
+class Refusal : public Error {
+public:
+    explicit Refusal(Reply details) : Error(LOOP_STATION_REFUSED, std::move(details)) {}
+
+    // What to do instead.
+    std::string hint() const { return details().at("/hint"); }
+};
+
+namespace detail {
+
+// C would read only as far as the NUL, and act on half of the text.
+inline const char *whole(const std::string &text) {
+    if (text.find('\0') != std::string::npos) throw std::invalid_argument("the text holds a NUL");
+    return text.c_str();
+}
+
+// Calls a C function, whose last argument is its answer.
+template <class Function, class... Arguments>
+std::string ask(Function function, Arguments... arguments) {
+    char *raw = nullptr;
+    const loop_station_result result = function(arguments..., &raw);
+    const std::unique_ptr<char, void (*)(char *)> owner(raw, loop_station_string_free);
+    std::string answer = raw ? raw : "";
+    if (result == LOOP_STATION_OK) return answer;
+    if (result == LOOP_STATION_REFUSED) throw Refusal(Reply(Reply(answer).at("/refused")));
+    throw Error(result, Reply(Reply(answer).at("/error")));
+}
+
+inline std::string utf8(const std::filesystem::path &path) {
+    const auto text = path.u8string();
+    return {text.begin(), text.end()};
+}
+
+}  // namespace detail
+
+inline std::optional<std::string> Reply::find(const std::string &pointer) const {
+    try {
+        return detail::ask(loop_station_get, detail::whole(json_), detail::whole(pointer));
+    } catch (const Error &error) {
+        if (error.result() != LOOP_STATION_NOT_FOUND) throw;
+        return std::nullopt;
+    }
+}
+
+// A field's value: text, a number, a boolean, or a std::vector of these.
+class Value {
+public:
+    Value(const char *text) : json_(detail::ask(loop_station_quote, text)) {}
+    Value(const std::string &text) : Value(detail::whole(text)) {}
+
+    template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+    Value(Number number) {
+        std::ostringstream out;
+        out.imbue(std::locale::classic());
+        out.precision(17);
+        const auto real = static_cast<double>(number);
+        if (std::is_same_v<Number, bool>) out << (real != 0 ? "true" : "false");
+        else if (std::isnan(real)) out << "\"NaN\"";
+        else if (std::isinf(real)) out << (real < 0 ? "\"-Infinity\"" : "\"Infinity\"");
+        else out << +number;
+        json_ = out.str();
+    }
+
+    template <class Item>
+    Value(const std::vector<Item> &items) {
+        for (const Item &item : items) json_ += (json_.empty() ? "" : ",") + Value(item).json_;
+        json_ = "[" + json_ + "]";
+    }
+
+    // JSON as it stands, for nested values such as `frame`.
+    static Value raw(std::string json) {
+        Value value;
+        value.json_ = std::move(json);
+        return value;
+    }
+
+    const std::string &json() const noexcept { return json_; }
+
+private:
+    Value() = default;
+    std::string json_;
+};
+
+using Fields = std::map<std::string, Value>;
+// A list of mixed or literal values: {"reviewers", loop::List{"CLAUDE", "CODEX"}}.
+using List = std::vector<Value>;
+
+// The JSON of a command.
+inline std::string command(const std::string &op, const Fields &fields = {}) {
+    std::string json = "{\"op\":" + Value(op).json();
+    for (const auto &[name, value] : fields) json += "," + Value(name).json() + ":" + value.json();
+    return json + "}";
+}
+
+// A loop of any protocol, on disk or in memory. A copy is the same loop.
+class Station {
+public:
+    // A folder that may not hold a loop yet.
+    static Station at(const std::filesystem::path &dir) {
+        return make(loop_station_at, detail::whole(detail::utf8(dir)));
+    }
+    // Locks a station's frame in this project, or joins it if the same frame is locked already.
+    static Station init(const std::filesystem::path &project, const Fields &frame) {
+        Station station = at(project);
+        station.call("init", frame);
+        return station;
+    }
+    // Joins the one loop in, below or above a folder.
+    static Station open(const std::filesystem::path &dir) {
+        return make(loop_station_open, detail::whole(detail::utf8(dir)));
+    }
+    // An empty project in memory.
+    static Station in_memory() { return make(loop_station_in_memory, nullptr); }
+    // The project that save() gave.
+    static Station in_memory(const std::string &saved) {
+        return make(loop_station_in_memory, detail::whole(saved));
+    }
+
+    // The same loop with its clock standing at `now`, such as "2026-03-02T09:00:00Z".
+    Station with_time(const std::string &now) const {
+        return make(loop_station_with_time, get(), detail::whole(now));
+    }
+
+    // Runs an operation. During a `wait`, `cancelled` is asked about twenty times a second; true
+    // throws an Error with LOOP_STATION_CANCELLED, and its own exception passes through.
+    Reply call(const std::string &op, const Fields &fields = {},
+               const std::function<bool()> &cancelled = {}) const {
+        return call_json(command(op, fields), cancelled);
+    }
+
+    // As call, for a command that is JSON already.
+    Reply call_json(const std::string &json, const std::function<bool()> &cancelled = {}) const {
+        struct Watch {
+            const std::function<bool()> &cancelled;
+            std::exception_ptr thrown;
+        } watch{cancelled, nullptr};
+        const loop_station_cancelled poll = [](void *context) noexcept {
+            auto &asked = *static_cast<Watch *>(context);
+            try {
+                return asked.cancelled && asked.cancelled();
+            } catch (...) {
+                asked.thrown = std::current_exception();
+                return true;
+            }
+        };
+        try {
+            return Reply(
+                detail::ask(loop_station_call_until, get(), detail::whole(json), poll, &watch));
+        } catch (const Error &) {
+            if (watch.thrown) std::rethrow_exception(watch.thrown);
+            throw;
+        }
+    }
+
+    // These three need a station in memory.
+    std::string save() const { return detail::ask(loop_station_save, get()); }
+    void write_file(const std::string &path, std::string_view content) const {
+        detail::ask(loop_station_write_file, get(), detail::whole(path), content.data(),
+                    content.size());
+    }
+    std::string read_file(const std::string &path) const {
+        uint8_t *content = nullptr;
+        size_t size = 0;
+        detail::ask(loop_station_read_file, get(), detail::whole(path), &content, &size);
+        const auto release = [size](uint8_t *bytes) { loop_station_bytes_free(bytes, size); };
+        const std::unique_ptr<uint8_t, decltype(release)> owner(content, release);
+        return std::string(content, content + size);
+    }
+
+    // The C handle, which stays this object's.
+    const loop_station *get() const noexcept { return handle_.get(); }
+
+private:
+    explicit Station(loop_station *handle) : handle_(handle, loop_station_free) {}
+
+    template <class Function, class... Arguments>
+    static Station make(Function function, Arguments... arguments) {
+        loop_station *handle = nullptr;
+        detail::ask(function, arguments..., &handle);
+        return Station(handle);
+    }
+
+    std::shared_ptr<loop_station> handle_;
+};
+
+// The rules alone: contents by path and a time in, {"reply", "change"} out. No disk is touched.
+inline Reply execute(const std::map<std::string, std::string> &files, const std::string &now,
+                     const std::string &op, const Fields &fields = {}) {
+    std::vector<loop_station_file> lent;
+    for (const auto &[path, content] : files) {
+        lent.push_back({detail::whole(path), content.data(), content.size()});
+    }
+    return Reply(detail::ask(loop_station_execute, lent.data(), lent.size(), detail::whole(now),
+                             detail::whole(command(op, fields))));
+}
+
+}  // namespace loop
+
+#endif  // LOOP_STATION_HPP

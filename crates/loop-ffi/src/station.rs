@@ -1,0 +1,127 @@
+//! Handles, and the commands that run on them.
+
+use std::ffi::{c_char, c_void};
+use std::ops::ControlFlow;
+use std::ptr;
+
+use loop_fs::{MemoryFiles, Station};
+
+use crate::boundary::{Failure, ResultCode, borrow, guard, output, text};
+use crate::json::parse_command;
+
+/// A loop of any protocol, on disk or in memory.
+pub struct Handle(pub(crate) Station);
+
+/// Asked about twenty times a second during a `wait`, on the thread that waits. True breaks the
+/// wait off. It must return normally: no exception and no longjmp.
+pub type Cancelled = Option<unsafe extern "C" fn(context: *mut c_void) -> bool>;
+
+unsafe fn hand_out(
+    station: *mut *mut Handle,
+    answer: *mut *mut c_char,
+    make: impl FnOnce() -> Result<Station, Failure>,
+) -> ResultCode {
+    unsafe {
+        guard(answer, || {
+            let station = output(station, ptr::null_mut(), "station")?;
+            *station = Box::into_raw(Box::new(Handle(make()?)));
+            Ok(None)
+        })
+    }
+}
+
+/// A handle on a folder that may not hold a loop yet. An `init` command makes one there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_at(
+    dir: *const c_char,
+    station: *mut *mut Handle,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe { hand_out(station, answer, || Ok(Station::at(text(dir, "dir")?)?)) }
+}
+
+/// Joins the one loop in, below or above a folder.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_open(
+    dir: *const c_char,
+    station: *mut *mut Handle,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe { hand_out(station, answer, || Ok(Station::open(text(dir, "dir")?)?)) }
+}
+
+/// A project in memory: what loop_station_save gave, or an empty one if `saved` is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_in_memory(
+    saved: *const c_char,
+    station: *mut *mut Handle,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe {
+        hand_out(station, answer, || {
+            Ok(Station::in_memory(match saved.is_null() {
+                true => MemoryFiles::new(),
+                false => MemoryFiles::restore(text(saved, "saved")?.as_bytes())?,
+            }))
+        })
+    }
+}
+
+/// A second handle on the same loop, whose clock stands at `now`, such as "2026-03-02T09:00:00Z".
+/// The two may be freed in either order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_with_time(
+    original: *const Handle,
+    now: *const c_char,
+    station: *mut *mut Handle,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe {
+        hand_out(station, answer, || {
+            Ok(borrow(original, "original")?.0.with_time(text(now, "now")?.parse()?))
+        })
+    }
+}
+
+/// Frees a handle that no call is using. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_free(station: *mut Handle) {
+    if !station.is_null() {
+        drop(unsafe { Box::from_raw(station) });
+    }
+}
+
+/// Runs a command, such as {"op": "start", "agent": "HARNESS"}, and commits what it writes. The
+/// answer is its reply as JSON. A `wait` blocks, for at most its `timeout`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_call(
+    station: *const Handle,
+    command: *const c_char,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe { loop_station_call_until(station, command, None, ptr::null_mut(), answer) }
+}
+
+/// loop_station_call, where `cancelled(context)` can end a `wait` with LOOP_STATION_CANCELLED.
+/// Both may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_call_until(
+    station: *const Handle,
+    command: *const c_char,
+    cancelled: Cancelled,
+    context: *mut c_void,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe {
+        guard(answer, || {
+            let Handle(station) = borrow(station, "station")?;
+            let (name, fields) = parse_command(text(command, "command")?)?;
+            let mut broken_off = false;
+            let reply = station.call_watching(&name, &fields, |_| {
+                broken_off = cancelled.is_some_and(|cancelled| cancelled(context));
+                if broken_off { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            if broken_off { Err(Failure::cancelled()) } else { Ok(Some(reply.to_string())) }
+        })
+    }
+}
