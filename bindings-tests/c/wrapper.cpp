@@ -1,0 +1,90 @@
+// What the C++ wrapper adds: values, exceptions and ownership.
+#include <cassert>
+#include <iostream>
+#include <limits>
+#include <loop_station.hpp>
+
+namespace {
+
+const std::string now = "2026-03-02T09:00:00Z";
+
+loop::Fields frame() {
+    return {{"goal", "손실을 \"줄인다\""},
+            {"max_sessions", 2},
+            {"evidence", loop::List{"loss", "curves"}},
+            {"reviewers", loop::List{"CRITIC"}}};
+}
+
+template <class Exception, class Action>
+Exception thrown_by(Action action) {
+    try {
+        action();
+    } catch (const Exception &exception) {
+        return exception;
+    }
+    std::abort();
+}
+
+void values_become_json() {
+    using Limits = std::numeric_limits<double>;
+    assert(loop::Value(true).json() == "true");
+    assert(loop::Value(9007199254740993LL).json() == "9007199254740993");
+    assert(std::stod(loop::Value(0.1 + 0.2).json()) == 0.1 + 0.2);
+    const std::vector<double> odd{1.5, Limits::quiet_NaN(), -Limits::infinity()};
+    assert(loop::Value(odd).json() == R"([1.5,"NaN","-Infinity"])");
+    assert(loop::Value(loop::List{}).json() == "[]");
+    assert(loop::command("init", {{"frame", loop::Value::raw("{}")}}) ==
+           R"({"op":"init","frame":{}})");
+    thrown_by<std::invalid_argument>([] { loop::Value(std::string("a\0b", 3)); });
+}
+
+void failures_are_exceptions() {
+    const auto station = loop::Station::init("project", frame());
+    const auto status = loop::Station::open("project").call("status");
+    assert(status.at("/goal") == "손실을 \"줄인다\"");
+    assert(!status.find("/session"));
+    thrown_by<std::out_of_range>([&] { status.at("/session"); });
+    const auto refusal = thrown_by<loop::Refusal>([] { loop::Station::init("empty", {}); });
+    assert(refusal.code() == "frame_incomplete" && !refusal.hint().empty());
+    assert(refusal.details().at("/missing/0") == "goal");
+    const auto error = thrown_by<loop::Error>([&] { station.call("\xff"); });
+    assert(error.result() == LOOP_STATION_INVALID_UTF8);
+}
+
+void a_copy_outlives_its_original() {
+    auto original = std::make_optional(loop::Station::in_memory());
+    const auto station = original->with_time(now);
+    original->call("init", frame());
+    original.reset();
+    const std::string bytes("\0\xff", 2);
+    station.write_file("weights", bytes);
+    assert(loop::Station::in_memory(station.save()).read_file("weights") == bytes);
+    assert(thrown_by<loop::Error>([&] { station.read_file("absent"); }).code() == "not_found");
+}
+
+void a_wait_ends_on_request() {
+    const auto station = loop::Station::in_memory();
+    station.call("init", frame());
+    const auto wait = [&](auto cancelled) { station.call("wait", {{"agent", "CRITIC"}}, cancelled); };
+    assert(thrown_by<loop::Error>([&] { wait([] { return true; }); }).code() == "cancelled");
+    assert(thrown_by<int>([&] { wait([]() -> bool { throw 7; }); }) == 7);
+}
+
+void the_kernel_runs_without_a_handle() {
+    assert(loop::execute({}, now, "init", frame()).at("/reply/message") == "FRAME LOCKED");
+    const auto refusal = thrown_by<loop::Refusal>([] {
+        loop::execute({{"loop_station/contract.json", "{"}}, now, "start", {{"agent", "A"}});
+    });
+    assert(refusal.code() == "unreadable");
+}
+
+}  // namespace
+
+int main() {
+    values_become_json();
+    failures_are_exceptions();
+    a_copy_outlives_its_original();
+    a_wait_ends_on_request();
+    the_kernel_runs_without_a_handle();
+    std::cout << loop_station_version() << '\n';
+}
