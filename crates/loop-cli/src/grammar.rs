@@ -1,0 +1,140 @@
+//! The tree of subcommands and flags, derived from the catalogue of operations.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use loop_core::{OperationInfo, operations};
+
+use crate::field::{self, Field, Kind};
+use crate::{agent_from_environment, engine, help};
+
+/// A command line that makes sense as words. Its values are for the kernel to judge.
+pub(crate) struct Invocation {
+    /// The subcommand by its operation's name, such as `engine.rebuild_lock`.
+    pub name: String,
+    /// The subcommand's flags.
+    pub flags: ArgMatches,
+    pub dir: PathBuf,
+    pub json: bool,
+    pub now: Option<String>,
+}
+
+/// Help and the version come back as errors, as usual with clap.
+pub(crate) fn parse(args: &[OsString]) -> Result<Invocation, clap::Error> {
+    // Schemas take time to build, so only help and mistakes pay for all of them.
+    let is_named = |word: &str| args.iter().any(|arg| arg == word);
+    let mut flags = tree(&is_named)
+        .try_get_matches_from(args)
+        .or_else(|_| help::describe(tree(&|_| true)).try_get_matches_from(args))?;
+    let mut words = Vec::new();
+    while let Some((word, below)) = flags.remove_subcommand() {
+        words.push(word.replace('-', "_"));
+        flags = below;
+    }
+    let mut dir = flags.get_one::<OsString>("-C").map_or(".".into(), PathBuf::from);
+    dir.extend(engine::root(&flags));
+    Ok(Invocation {
+        name: words.join("."),
+        dir,
+        json: flags.get_flag("--json"),
+        now: flags.get_one::<OsString>("--now").map(|time| time.to_string_lossy().into_owned()),
+        flags,
+    })
+}
+
+/// The command, with those subcommands whose words are all wanted.
+pub(crate) fn tree(is_wanted: &dyn Fn(&str) -> bool) -> Command {
+    let mut root = Command::new("loop-station")
+        .bin_name("loop-station")
+        .no_binary_name(true)
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .max_term_width(100)
+        .args(options());
+    for operation in operations() {
+        let words = operation.name.replace('_', "-");
+        if !words.split('.').all(is_wanted) {
+            continue;
+        }
+        root = match words.split_once('.') {
+            None => root.subcommand(subcommand(&words, operation)),
+            Some((profile, word)) => {
+                if root.find_subcommand(profile).is_none() {
+                    root = root.subcommand(group(profile));
+                }
+                root.mut_subcommand(profile, |group| group.subcommand(subcommand(word, operation)))
+            }
+        };
+    }
+    if root.find_subcommand("engine").is_some() {
+        root = root.mut_subcommand("engine", engine::grammar);
+    }
+    root
+}
+
+/// An option that takes any word at all, such as `-0.5` or `- first point`.
+pub(crate) fn option(id: impl Into<clap::Id>, value_name: &'static str) -> Arg {
+    Arg::new(id)
+        .value_name(value_name)
+        .value_parser(value_parser!(OsString))
+        .allow_hyphen_values(true)
+}
+
+/// Their ids have dashes, so that no field's name can be the same.
+fn options() -> [Arg; 3] {
+    let dir = option("-C", "DIR").short('C');
+    let json = Arg::new("--json").long("json").action(ArgAction::SetTrue);
+    let now = option("--now", "TIME").long("now");
+    [
+        dir.help("A project, an output root or a loop's folder; paths start from it [default: .]"),
+        json.help("Print one JSON object"),
+        now.help("Replace the clock, for tests and replays"),
+    ]
+    .map(|arg| arg.global(true).help_heading("Global options"))
+}
+
+fn group(profile: &str) -> Command {
+    Command::new(profile.to_owned()).subcommand_required(true).arg_required_else_help(true)
+}
+
+fn subcommand(word: &str, operation: &OperationInfo) -> Command {
+    let (description, fields) = field::of(operation);
+    let summary = description.lines().next().unwrap_or_default();
+    Command::new(word.to_owned())
+        .about(summary.trim_end_matches('.').to_owned())
+        .after_help(help::after(operation.name, &fields))
+        .long_about(description)
+        .args(fields.iter().flat_map(flags))
+}
+
+fn flags(field: &Field) -> impl Iterator<Item = Arg> {
+    let flag = match field.kind {
+        Kind::Switch => Arg::new(&field.name).action(ArgAction::SetTrue),
+        _ => option(&field.name, help::value_name(field)),
+    };
+    let mut flag = flag.long(&field.flag).required(field.is_required);
+    flag = flag.help(help::of_field(field)).long_help(help::of_field_in_full(field));
+    if field.is_list {
+        flag = flag.action(ArgAction::Append);
+    }
+    if field.kind == Kind::Boolean {
+        flag = flag.num_args(0..=1).default_missing_value("true").allow_hyphen_values(false);
+    }
+    if let ("agent", Some(agent)) = (&*field.name, agent_from_environment()) {
+        flag = flag.required(false).default_value(agent);
+    }
+    let from_file = field.file_flag.as_ref().map(|file_flag| {
+        option(file_flag, "PATH").long(file_flag).conflicts_with(&field.name).hide(true)
+    });
+    std::iter::once(flag).chain(from_file)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_two_flags_of_any_operation_clash() {
+        super::tree(&|_| true).debug_assert();
+    }
+}

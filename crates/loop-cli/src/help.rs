@@ -1,0 +1,137 @@
+//! What `--help` says beyond the operations' own descriptions.
+
+use std::fmt::Write as _;
+
+use clap::Command;
+use loop_core::Protocol;
+use schemars::JsonSchema;
+
+use crate::AGENT_VARIABLE;
+use crate::field::{self, Field, Kind};
+use crate::render::heading;
+
+const ABOUT: &str = "The referee of an agent experiment loop: it says what may happen next, \
+    refuses what may not, and audits what did.";
+
+const FIRST_STEPS: &str = r#"  loop-station init --goal "Raise accuracy" --max-sessions 8 --evidence "held-out accuracy"
+  loop-station next --agent CODEX    # the step that is due, and its command
+  loop-station status
+  loop-station audit"#;
+
+const EXIT_STATUSES: &str =
+    "  0 done, 1 refused or audit failed, 2 wrong usage, 3 `wait` ran out, 4 an I/O fault";
+
+/// Each belongs to the subcommand that it starts with.
+const EXAMPLES: &[&str] = &[
+    r#"init --goal "Raise accuracy" --max-sessions 8 --evidence accuracy --reviewer CLAUDE"#,
+    "init --frame frame.json --wall-time 8h",
+    "start --agent CODEX --axis learning-rate",
+    r#"submit --agent CODEX --report-file notes.md --proposal "Go wider." --artifact out.csv"#,
+    r#"ready --agent CODEX --analysis "Holds on three seeds." --question "Is the split fair?""#,
+    r#"review --agent CLAUDE --session 3 --text-file - --recommend "Check a fourth seed.""#,
+    r#"decide --agent CODEX --decision promote --candidate wide --reason "A proven gain.""#,
+    "signal --agent CLAUDE --role reviewer --status heartbeat",
+    r#"signal --agent CODEX --role executor --status blocked --reason "No GPU is free.""#,
+    r#"repair --agent CODEX --reason "Closed before the review, which changes nothing.""#,
+    r#"approve --kind budget --max-sessions 20 --by "$USER" --reason "Still improving.""#,
+    r#"approve --kind direct_edit --path src/train.py --by "$USER" --reason "A bug fix.""#,
+    "measure --agent CODEX --candidate wide --metric accuracy --value 0.93 --run seed-1",
+    "measure --agent CODEX --candidate wide --metric accuracy --file seeds.csv",
+    "compare --candidate wide",
+    r#"variant --agent CODEX --slug focal --source src/loss.py --reason "Needs a new loss.""#,
+    "edit --agent CODEX --path src/train.py",
+    "restore --agent CODEX",
+    r#"compact --agent CODEX --note "Width helps and depth does not.""#,
+    "status -C runs/svm",
+    "next --agent CLAUDE --role reviewer",
+    "wait --agent CLAUDE --timeout 9m",
+    "log --json",
+    "resume",
+    "may-write --agent CODEX --path src/train.py",
+    "audit",
+    r#"audit --head "$(cat head.txt)""#,
+];
+
+/// Adds the help of the command itself and of the profiles' groups.
+pub(crate) fn describe(mut root: Command) -> Command {
+    for (protocol, meaning) in field::words(&field::inlined(Protocol::json_schema)) {
+        if root.find_subcommand(&protocol).is_some() {
+            let about = format!("Profile: {}", meaning.trim_end_matches('.'));
+            root = root.mut_subcommand(protocol, |group| group.about(about));
+        }
+    }
+    let (examples, statuses) = (heading("Examples:"), heading("Exit status:"));
+    root.about(ABOUT)
+        .after_help(format!("{examples}\n{FIRST_STEPS}\n\n{statuses}\n{EXIT_STATUSES}"))
+}
+
+/// What follows a subcommand's flags.
+pub(crate) fn after(operation: &str, fields: &[Field]) -> String {
+    let mut text = String::new();
+    let prose = fields.iter().filter(|field| value_name(field) == "TEXT");
+    if let Some(flag) = prose.filter_map(|field| field.file_flag.as_ref()).next() {
+        writeln!(text, "A text can come from a file, as in `--{flag} PATH`; `-` is stdin.\n").ok();
+    }
+    let word = operation.replace('_', "-");
+    let mut examples = EXAMPLES.iter().filter(|e| e.split(' ').next() == Some(&word)).peekable();
+    if examples.peek().is_some() {
+        text += &heading("Examples:");
+        text.extend(examples.map(|example| format!("\n  loop-station {example}")));
+    }
+    text.trim_end().to_owned()
+}
+
+pub(crate) fn value_name(field: &Field) -> &'static str {
+    match field.kind {
+        Kind::Text => match &*field.flag {
+            "path" | "file" | "artifact" | "source" | "output" | "output-root" => "PATH",
+            "agent" | "reviewer" | "optional-reviewer" | "tester" | "about" | "by" | "axis"
+            | "candidate" | "artifact-winner" | "metric" | "column" | "run" | "slug" | "id"
+            | "resource" | "busy" => "NAME",
+            "head" => "HASH",
+            _ => "TEXT",
+        },
+        Kind::Word(_) => "WORD",
+        Kind::Integer => "N",
+        Kind::Number => "NUMBER",
+        Kind::Duration => "DURATION",
+        Kind::Time => "TIME",
+        Kind::Switch | Kind::Boolean => "BOOL",
+        Kind::Json => "JSON",
+        Kind::JsonOrFile => "FILE",
+    }
+}
+
+fn summary(field: &Field) -> String {
+    let repeatable = if field.is_list { " [repeatable]" } else { "" };
+    let variable = if field.name == "agent" { &format!(" [env: {AGENT_VARIABLE}]") } else { "" };
+    [&field.description, repeatable, variable].concat()
+}
+
+pub(crate) fn of_field(field: &Field) -> String {
+    let Kind::Word(words) = &field.kind else { return summary(field) };
+    let words: Vec<_> = words.iter().map(|(word, _)| word.as_str()).collect();
+    format!("{} [one of: {}]", summary(field), words.join(", "))
+}
+
+pub(crate) fn of_field_in_full(field: &Field) -> String {
+    let Kind::Word(words) = &field.kind else { return summary(field) };
+    let width = words.iter().map(|(word, _)| word.len()).max().unwrap_or(0);
+    let lines = words.iter().map(|(word, meaning)| format!("\n  {word:width$}  {meaning}"));
+    summary(field) + &lines.collect::<String>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_is_a_valid_command_line() {
+        let first_steps = FIRST_STEPS.lines().map(|line| &line["  loop-station ".len()..]);
+        for example in EXAMPLES.iter().copied().chain(first_steps) {
+            let words = shlex::split(example).unwrap();
+            let parsed = crate::grammar::tree(&|_| true).try_get_matches_from(words);
+            assert!(parsed.is_ok(), "{example}: {}", parsed.unwrap_err());
+        }
+    }
+}

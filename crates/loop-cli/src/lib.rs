@@ -1,0 +1,79 @@
+//! The `loop-station` command as a library, so that the Python and Node packages carry it too.
+//!
+//! Subcommands and flags are derived from [`loop_core::operations`]. This crate holds no rule: it
+//! turns words into a command's fields, and the answer into text and an exit status.
+
+mod engine;
+mod field;
+mod grammar;
+mod help;
+mod input;
+mod output;
+mod progress;
+mod render;
+
+use std::ffi::OsString;
+
+use loop_core::{Error, Timestamp};
+use loop_fs::Station;
+use serde_json::{Map, Value};
+
+use grammar::Invocation;
+use output::Output;
+
+/// The variable that names the agent where `--agent` is left out.
+const AGENT_VARIABLE: &str = "LOOP_STATION_AGENT";
+const DEFAULT_REPORT: &str = "loop-report.html";
+
+/// Runs the command on this process's standard streams, and gives its exit status.
+///
+/// `args` are the words after the program's name. The status is 0 for done, 1 for a refusal or a
+/// failed audit, 2 for wrong usage, 3 when `wait` ran out and 4 for an I/O fault.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let output = match grammar::parse(&args) {
+        Ok(invocation) => operate(&invocation),
+        Err(error) => Output::usage(&error, args.iter().any(|arg| arg == "--json")),
+    };
+    output.print()
+}
+
+fn agent_from_environment() -> Option<String> {
+    std::env::var(AGENT_VARIABLE).ok().filter(|name| !name.trim().is_empty())
+}
+
+fn operate(invocation: &Invocation) -> Output {
+    let name = invocation.name.as_str();
+    let mut fields = Value::Null;
+    let answer = open(invocation).and_then(|station| {
+        fields = Value::Object(fields_of(invocation)?);
+        let reply = progress::call(&station, name, &fields)?;
+        Ok((station, reply))
+    });
+    match answer {
+        _ if invocation.json => Output::json(name, answer.map(|(_, reply)| reply)),
+        _ if name.starts_with("engine.") => {
+            engine::output(invocation, &fields, answer.map(|(_, reply)| reply))
+        }
+        Ok((station, reply)) => {
+            Output::reply(name, &reply, render::reply(name, &reply, station.now()))
+        }
+        Err(error) => Output::failure(&error),
+    }
+}
+
+fn open(invocation: &Invocation) -> Result<Station, Error> {
+    let station = Station::at(&invocation.dir)?;
+    Ok(match &invocation.now {
+        Some(time) => station.with_overridden_time(time.parse::<Timestamp>()?),
+        None => station,
+    })
+}
+
+fn fields_of(invocation: &Invocation) -> Result<Map<String, Value>, Error> {
+    let mut fields = input::fields(invocation)?;
+    if invocation.name == "report" {
+        fields.entry("output").or_insert(DEFAULT_REPORT.into());
+    }
+    Ok(fields)
+}

@@ -1,0 +1,52 @@
+//! Answers in words, for a person. Whatever an agent wrote is made harmless before any layout.
+
+mod layout;
+mod views;
+
+use loop_core::{Error, Span, Timestamp};
+use serde_json::Value;
+
+pub(crate) use layout::{heading, one_line, printable};
+
+use layout::{BAD, QUIET, hang, harmless, paint};
+
+pub(crate) fn reply(operation: &str, reply: &Value, now: Timestamp) -> String {
+    let reply = &harmless(reply);
+    match operation {
+        "init" => views::init(reply),
+        "status" => views::status(reply, now),
+        "next" | "wait" => views::next(reply, now),
+        "audit" => views::audit(reply),
+        "log" => views::log(reply),
+        "compare" => views::comparison(reply),
+        "report" => format!("Wrote {}\n", layout::text(&reply["path"])),
+        _ => views::step(operation, reply).unwrap_or_else(|| layout::outline(reply)),
+    }
+}
+
+/// Any reply, as labelled lines.
+pub(crate) fn outline(reply: &Value) -> String {
+    layout::outline(&harmless(reply))
+}
+
+pub(crate) fn failure(error: &Error) -> String {
+    let line = |style, label: &str, text: &str| {
+        format!("{} {}\n", paint(style, label), hang(&printable(text), 2))
+    };
+    let Error::Refused(refusal) = error else { return line(BAD, "error:", &error.to_string()) };
+    let mut words = line(BAD, &format!("refused ({}):", refusal.code), &refusal.message);
+    if let Some(question) = refusal.details.get("question").and_then(Value::as_str)
+        && !refusal.hint.contains(question)
+    {
+        words += &line(QUIET, "question:", question);
+    }
+    words + &line(QUIET, "hint:", &refusal.hint)
+}
+
+/// `in 4m 10s`, or `passed`.
+pub(crate) fn time_left(deadline: Timestamp, now: Timestamp) -> String {
+    match deadline.since(now).as_secs_f64().ceil() as u32 {
+        0 => "passed".to_owned(),
+        seconds => format!("in {}", Span::from_secs(seconds)),
+    }
+}
