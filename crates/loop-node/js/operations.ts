@@ -1,0 +1,236 @@
+// Generated from loop-core by `make generate`. Do not edit.
+
+import { Methods, type Records, type Shape } from "./methods.js";
+import type * as t from "./types.js";
+
+export class Operations extends Methods {
+  /**
+   * Open the next session.
+   *
+   * An agent that repeats it while still executing gets its session back.
+   */
+  start(options: t.StartOptions): Promise<t.StepReply> {
+    return this._run("start", options);
+  }
+
+  /** Hand in the session's result. */
+  submit(options: t.SubmitOptions): Promise<t.StepReply> {
+    return this._run("submit", options);
+  }
+
+  /** Finish the self-review and ask the reviewers, which starts their clocks. */
+  ready(options: t.ReadyOptions): Promise<t.StepReply> {
+    return this._run("ready", options);
+  }
+
+  /** Hand in a review, and update the reviewer's summaries. */
+  review(options: t.ReviewOptions): Promise<t.StepReply> {
+    return this._run("review", options);
+  }
+
+  /** Close the session with a decision, once its reviewers are settled. */
+  decide(options: t.DecideOptions): Promise<t.StepReply> {
+    return this._run("decide", options);
+  }
+
+  /** Write a single flag, under the checks of the command that would write it. */
+  signal(options: t.SignalOptions): Promise<t.StepReply> {
+    return this._run("signal", options);
+  }
+
+  /** Mend a session's faults of order, such as a close before the review. Nothing is erased. */
+  repair(options: t.RepairOptions): Promise<t.StepReply> {
+    return this._run("repair", options);
+  }
+
+  /** Record the user's word. Agents must not run this on the user's behalf. */
+  approve(options: t.ApproveOptions): Promise<t.ApproveReply> {
+    return this._run("approve", options);
+  }
+
+  /** Add samples of a metric to a candidate, in the open session. */
+  measure(options: t.MeasureOptions): Promise<t.MeasureReply> {
+    return this._run("measure", options);
+  }
+
+  /** Say whether a candidate could be promoted now, and what is still needed. */
+  compare(options: t.CompareOptions): Promise<t.Comparison> {
+    return this._run("compare", options);
+  }
+
+  /** Copy maintained source into a variant of the open session, to change it there. */
+  variant(options: t.VariantOptions): Promise<t.VariantReply> {
+    return this._run("variant", options);
+  }
+
+  /** Back up files before editing them in place, which needs the user's approval. */
+  edit(options: t.EditOptions): Promise<t.EditReply> {
+    return this._run("edit", options);
+  }
+
+  /** Put back the original bytes of files that were edited in place. */
+  restore(options: t.RestoreOptions): Promise<t.EditReply> {
+    return this._run("restore", options);
+  }
+
+  /** Write a compact note between sessions, before dropping context. */
+  compact(options: t.CompactOptions): Promise<t.StepReply> {
+    return this._run("compact", options);
+  }
+
+  /** Show the loop's state, session and budget, and who is awaited. */
+  status(): Promise<t.StatusReply> {
+    return this._run("status", {});
+  }
+
+  /** Say what to do next: what to read, what to write and the command to run. */
+  next(options: t.NextOptions = {}): Promise<t.NextReply> {
+    return this._run("next", options);
+  }
+
+  /**
+   * Block until `next` is neither `wait` nor `standby`, and reply as `next`.
+   *
+   * If the timeout runs out first, the reply is still `wait` or `standby`.
+   */
+  wait(options: t.WaitOptions): Promise<t.NextReply> {
+    return this._run("wait", options);
+  }
+
+  /** List every signal, by session and then in order. */
+  log(): Promise<t.LogReply> {
+    return this._run("log", {});
+  }
+
+  /** List the files to read after losing context, in order. */
+  resume(): Promise<t.ResumeReply> {
+    return this._run("resume", {});
+  }
+
+  /** Succeed if the agent may write the file, and refuse if not. */
+  mayWrite(options: t.MayWriteOptions): Promise<t.MayWriteReply> {
+    return this._run("may_write", options);
+  }
+
+  /** Check the whole history against the rules. */
+  audit(options: t.AuditOptions = {}): Promise<t.AuditReply> {
+    return this._run("audit", options);
+  }
+}
+
+export class SessionOperations extends Methods {
+  /** Hand in the session's result. */
+  submit(options: Omit<t.SubmitOptions, "agent" | "session"> = {}): Promise<t.StepReply> {
+    return this._run("submit", options);
+  }
+
+  /** Finish the self-review and ask the reviewers, which starts their clocks. */
+  ready(options: Omit<t.ReadyOptions, "agent" | "session"> = {}): Promise<t.StepReply> {
+    return this._run("ready", options);
+  }
+
+  /** Hand in a review, and update the reviewer's summaries. */
+  review(options: Omit<t.ReviewOptions, "agent" | "session"> = {}): Promise<t.StepReply> {
+    return this._run("review", options);
+  }
+
+  /** Close the session with a decision, once its reviewers are settled. */
+  decide(options: Omit<t.DecideOptions, "agent" | "session">): Promise<t.StepReply> {
+    return this._run("decide", options);
+  }
+
+  /** Write a single flag, under the checks of the command that would write it. */
+  signal(options: Omit<t.SignalOptions, "agent" | "session">): Promise<t.StepReply> {
+    return this._run("signal", options);
+  }
+
+  /** Mend a session's faults of order, such as a close before the review. Nothing is erased. */
+  repair(options: Omit<t.RepairOptions, "agent" | "session">): Promise<t.StepReply> {
+    return this._run("repair", options);
+  }
+
+  /** Add samples of a metric to a candidate, in the open session. */
+  measure(options: Omit<t.MeasureOptions, "agent" | "session">): Promise<t.MeasureReply> {
+    return this._run("measure", options);
+  }
+
+  /** Copy maintained source into a variant of the open session, to change it there. */
+  variant(options: Omit<t.VariantOptions, "agent" | "session">): Promise<t.VariantReply> {
+    return this._run("variant", options);
+  }
+
+  /** Back up files before editing them in place, which needs the user's approval. */
+  edit(options: Omit<t.EditOptions, "agent" | "session"> = {}): Promise<t.EditReply> {
+    return this._run("edit", options);
+  }
+}
+
+export const RECORDS: Records = {
+  InitOptions: { goal: ["goal", null], maxSessions: ["max_sessions", null], wallTime: ["wall_time", null], costLimit: ["cost_limit", null], evidence: ["evidence", null], reviewers: ["reviewers", null], optionalReviewers: ["optional_reviewers", null], outputRoot: ["output_root", null], frame: ["frame", null] },
+  StartOptions: { agent: ["agent", null], axis: ["axis", null], resources: ["resources", null], busy: ["busy", null], session: ["session", null] },
+  SubmitOptions: { agent: ["agent", null], report: ["report", null], proposal: ["proposal", null], artifacts: ["artifacts", null], cost: ["cost", null], session: ["session", null] },
+  ReadyOptions: { agent: ["agent", null], analysis: ["analysis", null], reviewers: ["reviewers", null], optionalReviewers: ["optional_reviewers", null], testers: ["testers", null], questions: ["questions", null], artifacts: ["artifacts", null], profile: ["profile", null], model: ["model", null], reason: ["reason", null], session: ["session", null] },
+  ReviewOptions: { agent: ["agent", null], text: ["text", null], recommend: ["recommend", null], brief: ["brief", null], trend: ["trend", null], advisory: ["advisory", null], session: ["session", null] },
+  DecideOptions: { agent: ["agent", null], decision: ["decision", null], reason: ["reason", null], next: ["next", null], candidate: ["candidate", null], condition: ["condition", null], skipReview: ["skip_review", null], risks: ["risks", null], artifactWinner: ["artifact_winner", null], session: ["session", null] },
+  SignalOptions: { agent: ["agent", null], role: ["role", null], status: ["status", null], reason: ["reason", null], artifacts: ["artifacts", null], about: ["about", null], cost: ["cost", null], session: ["session", null] },
+  RepairOptions: { agent: ["agent", null], reason: ["reason", null], session: ["session", null] },
+  ApproveOptions: { kind: ["kind", null], by: ["by", null], reason: ["reason", null], maxSessions: ["max_sessions", null], wallTime: ["wall_time", null], costLimit: ["cost_limit", null], paths: ["paths", null] },
+  MeasureOptions: { agent: ["agent", null], candidate: ["candidate", null], metric: ["metric", null], values: ["values", null], file: ["file", null], column: ["column", null], run: ["run", null], artifacts: ["artifacts", null], session: ["session", null] },
+  CompareOptions: { candidate: ["candidate", null] },
+  VariantOptions: { agent: ["agent", null], slug: ["slug", null], reason: ["reason", null], sources: ["sources", null], command: ["command", null], session: ["session", null] },
+  EditOptions: { agent: ["agent", null], paths: ["paths", null], session: ["session", null] },
+  RestoreOptions: { agent: ["agent", null], paths: ["paths", null] },
+  CompactOptions: { agent: ["agent", null], note: ["note", null] },
+  StatusOptions: {  },
+  NextOptions: { agent: ["agent", null], role: ["role", null] },
+  WaitOptions: { agent: ["agent", null], role: ["role", null], timeout: ["timeout", null] },
+  LogOptions: {  },
+  ResumeOptions: {  },
+  MayWriteOptions: { agent: ["agent", null], path: ["path", null] },
+  AuditOptions: { head: ["head", null] },
+  Write: { kind: ["kind", null], path: ["path", null], text: ["text", null], regenerable: ["regenerable", null], from: ["from", null], sha256: ["sha256", null] },
+  InitReply: { message: ["message", null], folder: ["folder", null], loopId: ["loop_id", null] },
+  StepReply: { session: ["session", null], path: ["path", null], repeated: ["repeated", null] },
+  ApproveReply: { kind: ["kind", null], reference: ["reference", null], state: ["state", null], repeated: ["repeated", null] },
+  MeasureReply: { session: ["session", null], samples: ["samples", null], mean: ["mean", null], repeated: ["repeated", null] },
+  Comparison: { promotable: ["promotable", null], candidate: ["candidate", null], best: ["best", null], metric: ["metric", null], samples: ["samples", null], bestSamples: ["best_samples", null], gain: ["gain", null], interval: ["interval", "Interval"], minGain: ["min_gain", null], gates: ["gates", { list: "Gate" }], moreSamples: ["more_samples", null], worthMore: ["worth_more", null], message: ["message", null] },
+  Interval: { low: ["low", null], high: ["high", null] },
+  Gate: { metric: ["metric", null], atMost: ["at_most", null], atLeast: ["at_least", null], mean: ["mean", null], holds: ["holds", null] },
+  VariantReply: { session: ["session", null], folder: ["folder", null], files: ["files", null], repeated: ["repeated", null] },
+  EditReply: { paths: ["paths", null], repeated: ["repeated", null] },
+  StatusReply: { protocol: ["protocol", null], state: ["state", null], goal: ["goal", null], session: ["session", null], phase: ["phase", null], axis: ["axis", null], waitingFor: ["waiting_for", null], deadline: ["deadline", "Date"], budget: ["budget", "Budget"], best: ["best", null], retired: ["retired", null], head: ["head", null], detail: ["detail", null] },
+  Budget: { sessionsUsed: ["sessions_used", null], maxSessions: ["max_sessions", null], wallTimeUsed: ["wall_time_used", null], wallTimeLimit: ["wall_time_limit", null], costUsed: ["cost_used", null], costLimit: ["cost_limit", null] },
+  NextReply: { action: ["action", null], session: ["session", null], role: ["role", null], message: ["message", null], read: ["read", null], write: ["write", null], command: ["command", null], deadline: ["deadline", "Date"], assignments: ["assignments", { list: "Assignment" }] },
+  Assignment: { role: ["role", null], item: ["item", null], instruction: ["instruction", null], read: ["read", null], write: ["write", null], command: ["command", null] },
+  LogReply: { signals: ["signals", { list: "LoggedSignal" }] },
+  LoggedSignal: { session: ["session", null], agent: ["agent", null], role: ["role", null], status: ["status", null], at: ["at", "Date"], source: ["source", null] },
+  ResumeReply: { read: ["read", null], compactionDue: ["compaction_due", null] },
+  MayWriteReply: { allowed: ["allowed", null], path: ["path", null] },
+  AuditReply: { protocol: ["protocol", null], ok: ["ok", null], findings: ["findings", { list: "Finding" }] },
+  Finding: { code: ["code", null], severity: ["severity", null], session: ["session", null], agent: ["agent", null], path: ["path", null], message: ["message", null], hint: ["hint", null], repaired: ["repaired", null] },
+};
+
+export const OPERATIONS = {
+  "init": ["InitOptions", "InitReply"],
+  "start": ["StartOptions", "StepReply"],
+  "submit": ["SubmitOptions", "StepReply"],
+  "ready": ["ReadyOptions", "StepReply"],
+  "review": ["ReviewOptions", "StepReply"],
+  "decide": ["DecideOptions", "StepReply"],
+  "signal": ["SignalOptions", "StepReply"],
+  "repair": ["RepairOptions", "StepReply"],
+  "approve": ["ApproveOptions", "ApproveReply"],
+  "measure": ["MeasureOptions", "MeasureReply"],
+  "compare": ["CompareOptions", "Comparison"],
+  "variant": ["VariantOptions", "VariantReply"],
+  "edit": ["EditOptions", "EditReply"],
+  "restore": ["RestoreOptions", "EditReply"],
+  "compact": ["CompactOptions", "StepReply"],
+  "status": ["StatusOptions", "StatusReply"],
+  "next": ["NextOptions", "NextReply"],
+  "wait": ["WaitOptions", "NextReply"],
+  "log": ["LogOptions", "LogReply"],
+  "resume": ["ResumeOptions", "ResumeReply"],
+  "may_write": ["MayWriteOptions", "MayWriteReply"],
+  "audit": ["AuditOptions", "AuditReply"],
+} as const satisfies Record<string, readonly [options: string, reply: Shape]>;

@@ -1,0 +1,860 @@
+// Generated from loop-core by `make generate`. Do not edit.
+
+/** Free-form JSON. Its keys stay as they are written. */
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+/** A path or a `file:` URL. In options it starts from the folder that the station was opened at. */
+export type Path = string | URL;
+
+/** A length of time: seconds (not milliseconds), or text such as `500ms`, `90s` or `8h`. */
+export type Duration = number | string;
+
+/**
+ * What an agent should do now.
+ *
+ * - `start`: Open a session.
+ * - `submit`: Run the experiment and hand in its result.
+ * - `ready`: Check the result and ask for review.
+ * - `decide`: Close the session.
+ * - `repair`: Mend a fault.
+ * - `wait`: Wait for others, or for the deadline.
+ * - `ask_user`: Only the user can move the loop on.
+ * - `standby`: As a reviewer, wait to be asked.
+ * - `review`: Review the session.
+ * - `run`: In a profile, run the `assignments`.
+ * - `none`: Nothing: the loop has ended.
+ */
+export type Action =
+  | "start"
+  | "submit"
+  | "ready"
+  | "decide"
+  | "repair"
+  | "wait"
+  | "ask_user"
+  | "standby"
+  | "review"
+  | "run"
+  | "none";
+
+/**
+ * What the user agrees to.
+ *
+ * - `stop`: Stop the loop, or let the open session stop it.
+ * - `continue`: Reopen a loop that has stopped or asked.
+ * - `budget`: Set new limits, and reopen the loop.
+ * - `frame`: Accept the contract as it now stands.
+ * - `direct_edit`: Let these paths be edited in place.
+ * - `history`: Accept the errors that no repair can mend, as they now stand.
+ */
+export type ApprovalKind =
+  | "stop"
+  | "continue"
+  | "budget"
+  | "frame"
+  | "direct_edit"
+  | "history";
+
+/**
+ * A rule's stable name. Where several rules refuse, the first in this order is given.
+ *
+ * - `no_loop`: No loop was found in the folder, a few levels below it or above it.
+ * - `ambiguous_loop`: Several loops were found. The refusal lists them as `loops`.
+ * - `invalid_input`: A value makes no sense: NaN, a limit of zero, a negative cost, a misspelt key, a status that the role cannot have, a source outside the project, or a name that is not 1 to 64 letters, digits, `.`, `_` or `-`.
+ * - `unreadable`: A file that the rules depend on cannot be parsed, or is gone. The message gives the file and line.
+ * - `too_large`: A contract or flag is over 1 MiB, or another record over 16 MiB. For a flag it only warns.
+ * - `frame_incomplete`: The goal, a finite budget or the evidence is missing. The refusal has `missing` and one `question` for the user. An existing contract without evidence only warns.
+ * - `frame_locked`: A second `init` has another frame.
+ * - `frame_not_locked`: A step is taken while the contract's `frame_locked` is not true.
+ * - `frame_changed`: The terms in the contract differ from those that were locked, and the user has not approved. Reformatting does not count.
+ * - `history_broken`: A record that a later one names is edited or gone, running totals do not add up, a session has a decision but no signal, or `head` is not in the history. Only a session without signals refuses, and only `start`.
+ * - `loop_closed`: A step is taken after the loop has ended.
+ * - `needs_repair`: `start` while the last session has an unrepaired `review_pending` or `premature_stop`.
+ * - `awaiting_user`: The loop has asked the user, who has not answered.
+ * - `session_open`: A session starts, or context is compacted, before the last session is closed.
+ * - `budget_exhausted`: Work starts with no sessions, wall time or cost left. An open session may always finish.
+ * - `retired_axis`: `start` on an axis that an earlier decision closed.
+ * - `must_pivot`: `start` on an axis whose last `stall_limit` sessions brought no promotion.
+ * - `resource_unavailable`: A resource is busy, or outside the frame's pool.
+ * - `self_review`: One agent both does the work and reviews it.
+ * - `review_not_ready`: A reviewer starts or finishes before EXECUTOR-DONE and SUPERVISOR-READY.
+ * - `out_of_order`: A step lacks the one before it, or an agent gives a second result. A missing SUPERVISOR-RUNNING or REVIEWER-RUNNING only warns.
+ * - `missing_artifact`: A required or listed file is absent, blank or only headings. Audit only warns for a file outside the loop folder, and for a reviewer's DONE, which then settles nothing.
+ * - `source_changed`: A source differs from its variant's manifest, with no approved edit. Once the session is closed it only warns.
+ * - `review_pending`: A session closes while a required reviewer is unsettled or was never asked.
+ * - `review_timeout`: A session closes after a timeout although `allow_skip_on_timeout` is false, and does not go to the user.
+ * - `review_quorum`: A session closes short of `required_done_count` because a reviewer was blocked or abstained, and no reason to skip is given. In a session written by hand it only warns.
+ * - `timeout_too_early`: A timeout is recorded before its deadline.
+ * - `premature_stop`: The loop is stopped with budget left, without the user's approval or one of the frame's stop conditions.
+ * - `gate_failed`: A promotion or success is claimed while a protection limit or gate is broken or unmeasured.
+ * - `insufficient_evidence`: A promotion or success is claimed without proof.
+ * - `summaries_stale`: A session closes while the ledger does not mention it, or a review is silent about the summaries. Audit only warns.
+ * - `not_owner`: An agent would write a file that is another's, or that nobody may change.
+ * - `approval_required`: Maintained source is edited, or a capability used, without the user's approval.
+ * - `watcher_exists`: An agent waits on a loop that it is already waiting on.
+ * - `variant_invalid`: A variant's manifest lacks source hashes, or a direct edit lacks its backup or restore manifest.
+ * - `artifact_changed`: A report, proposal, analysis, review, decision, measurement or piece of evidence differs from its recorded hash. Other artifacts only warn, since harnesses reuse output paths.
+ * - `anonymous_signal`: A record names no agent, so it is no signal.
+ * - `ambiguous_signal`: A record contradicts its name or folder, belongs to another loop or cannot be understood, so it is no signal.
+ * - `unclear_time`: A signal's time has more than one reading, or none. The signal counts, without a time.
+ * - `future_time`: A signal's time is ahead of now.
+ * - `stalled`: engine: `continue` after `stall_limit` iterations with too little progress. Equal progress with no gate improving only warns.
+ * - `progress_mismatch`: tasks: the status file's progress disagrees with the plan's checkboxes.
+ * - `state_stale`: tasks: the folder is renamed as done, but its state says otherwise.
+ * - `not_renamed`: tasks: the loop has ended, but its folder keeps its name.
+ * - `report_missing`: tasks: the loop has ended without `REPORT.md`.
+ * - `done_with_block`: tasks: the loop has ended although its last audit said BLOCK, outside audit mode.
+ * - `paused`: phases: a step is taken before a paused loop is resumed.
+ * - `record_missing`: phases: a completed loop lacks one of its four records.
+ * - `subtasks_unparsed`: phases: a plan's list of subtasks cannot be read.
+ * - `protected`: cycle: work is done on a protected branch or path.
+ * - `receipt_invalid`: cycle: a receipt lacks a key, has a wrong type or contradicts its stop reason.
+ * - `not_portable`: cycle: a reusable file is named after the product instead of `project-*`.
+ */
+export type Code =
+  | "no_loop"
+  | "ambiguous_loop"
+  | "invalid_input"
+  | "unreadable"
+  | "too_large"
+  | "frame_incomplete"
+  | "frame_locked"
+  | "frame_not_locked"
+  | "frame_changed"
+  | "history_broken"
+  | "loop_closed"
+  | "needs_repair"
+  | "awaiting_user"
+  | "session_open"
+  | "budget_exhausted"
+  | "retired_axis"
+  | "must_pivot"
+  | "resource_unavailable"
+  | "self_review"
+  | "review_not_ready"
+  | "out_of_order"
+  | "missing_artifact"
+  | "source_changed"
+  | "review_pending"
+  | "review_timeout"
+  | "review_quorum"
+  | "timeout_too_early"
+  | "premature_stop"
+  | "gate_failed"
+  | "insufficient_evidence"
+  | "summaries_stale"
+  | "not_owner"
+  | "approval_required"
+  | "watcher_exists"
+  | "variant_invalid"
+  | "artifact_changed"
+  | "anonymous_signal"
+  | "ambiguous_signal"
+  | "unclear_time"
+  | "future_time"
+  | "stalled"
+  | "progress_mismatch"
+  | "state_stale"
+  | "not_renamed"
+  | "report_missing"
+  | "done_with_block"
+  | "paused"
+  | "record_missing"
+  | "subtasks_unparsed"
+  | "protected"
+  | "receipt_invalid"
+  | "not_portable";
+
+/**
+ * How a session ends.
+ *
+ * - `promote`: The candidate becomes the best.
+ * - `keep`: Go on in this direction.
+ * - `retire`: Withdraw the candidate, or close the axis if none is named.
+ * - `pivot_axis`: Close the axis and take another.
+ * - `return_to_best`: Go on from the best candidate.
+ * - `needs_more_evidence`: Measure more before judging.
+ * - `needs_code_variant`: Settings are not enough; the code must vary.
+ * - `needs_new_axis`: Look for another axis.
+ * - `stop`: End the loop.
+ * - `ask_user`: Wait for the user's answer.
+ * - `abstain`: Decline to decide, and wait for the user.
+ */
+export type Decision =
+  | "promote"
+  | "keep"
+  | "retire"
+  | "pivot_axis"
+  | "return_to_best"
+  | "needs_more_evidence"
+  | "needs_code_variant"
+  | "needs_new_axis"
+  | "stop"
+  | "ask_user"
+  | "abstain";
+
+/**
+ * Where a station's session stands.
+ *
+ * - `executing`: The executor is at work.
+ * - `self_review`: The supervisor checks the result before asking for review.
+ * - `review`: Reviewers hold the gate.
+ * - `deciding`: The supervisor may decide.
+ * - `closed`: It is decided.
+ */
+export type Phase =
+  | "executing"
+  | "self_review"
+  | "review"
+  | "deciding"
+  | "closed";
+
+/**
+ * A published way to run a loop, with its own folder format.
+ *
+ * - `station`: Reviewed sessions under a locked frame.
+ * - `engine`: Iterations judged by gates, in append-only ledgers.
+ * - `tasks`: A plan of tasks, each researched, built, audited and verified.
+ * - `phases`: Loops of plan, develop, experiment and reflect.
+ * - `cycle`: One work item, verified and repaired in a worktree.
+ */
+export type Protocol =
+  | "station"
+  | "engine"
+  | "tasks"
+  | "phases"
+  | "cycle";
+
+/**
+ * The part that an agent plays in a session.
+ *
+ * - `EXECUTOR`: Runs the experiment.
+ * - `SUPERVISOR`: Checks the result, asks for review and decides.
+ * - `REVIEWER`: Reviews another's session.
+ * - `TESTER`: Tests another's session, and counts as a reviewer.
+ */
+export type Role =
+  | "EXECUTOR"
+  | "SUPERVISOR"
+  | "REVIEWER"
+  | "TESTER";
+
+/**
+ * How much a finding weighs.
+ *
+ * - `error`: It fails the audit until it is repaired or accepted.
+ * - `warning`: It is worth a look.
+ */
+export type Severity =
+  | "error"
+  | "warning";
+
+/**
+ * What a signal says.
+ *
+ * - `STANDBY`: A reviewer is watching and has not begun.
+ * - `RUNNING`: Work has begun.
+ * - `HEARTBEAT`: The agent is still there.
+ * - `READY`: The session may be reviewed.
+ * - `TIMEOUT`: A reviewer's deadline has passed.
+ * - `DONE`: The work is complete and its artifacts exist.
+ * - `BLOCKED`: The work cannot be done.
+ * - `ABSTAIN`: The agent declines to judge.
+ * - `VIOLATION`: A fault of order was noticed.
+ * - `REPAIRED`: The fault is mended.
+ */
+export type SignalStatus =
+  | "STANDBY"
+  | "RUNNING"
+  | "HEARTBEAT"
+  | "READY"
+  | "TIMEOUT"
+  | "DONE"
+  | "BLOCKED"
+  | "ABSTAIN"
+  | "VIOLATION"
+  | "REPAIRED";
+
+/**
+ * Where a loop stands.
+ *
+ * - `running`: Work can go on.
+ * - `awaiting_user`: The user must answer first.
+ * - `needs_repair`: A fault must be mended first.
+ * - `exhausted`: The budget is used up.
+ * - `stopped`: It was stopped.
+ * - `succeeded`: It reached its goal. A station never says so.
+ * - `paused`: It rests until it is resumed. A station never does.
+ */
+export type State =
+  | "running"
+  | "awaiting_user"
+  | "needs_repair"
+  | "exhausted"
+  | "stopped"
+  | "succeeded"
+  | "paused";
+
+/** One write. Paths are inside the project, and missing folders are made. */
+export interface Write {
+  kind: "replace" | "publish" | "copy" | "rename" | "folder";
+  /** The file. */
+  path: string;
+  /** Its new content. */
+  text?: string | null | undefined;
+  /** It holds nothing that the next command could not write again, so it needs no sync. */
+  regenerable?: boolean | null | undefined;
+  /** The file to copy. */
+  from?: string | null | undefined;
+  /** The hash that the kernel saw. */
+  sha256?: string | null | undefined;
+}
+
+/** The options of `init`. */
+export interface InitOptions {
+  /** What the loop must improve or decide. */
+  goal?: string | null | undefined;
+  /** The most sessions that may start. */
+  maxSessions?: number | null | undefined;
+  /** How long after the lock a session may start, such as `8h`. */
+  wallTime?: Duration | null | undefined;
+  /** The cost at which no further session starts, in a unit of your choice. */
+  costLimit?: number | null | undefined;
+  /** What decisions rest on, in words. Metrics are declared in `frame`. */
+  evidence?: ReadonlyArray<string> | null | undefined;
+  /** Agents who must review every session. */
+  reviewers?: ReadonlyArray<string> | null | undefined;
+  /** Agents who may review, and hold nothing up. */
+  optionalReviewers?: ReadonlyArray<string> | null | undefined;
+  /** The folder that gets `loop_station/`. By default the project. */
+  outputRoot?: Path | null | undefined;
+  /** The contract's own keys, or a JSON file of them. The other fields override it. */
+  frame?: Path | { [key: string]: Json } | ReadonlyArray<Json> | null | undefined;
+}
+
+/** The options of `start`. */
+export interface StartOptions {
+  /** The executor. */
+  agent: string;
+  /** The direction to explore. By default that of the last session. */
+  axis?: string | null | undefined;
+  /** The resources to use, from the frame's pool. */
+  resources?: ReadonlyArray<string> | null | undefined;
+  /** The resources that were found busy. */
+  busy?: ReadonlyArray<string> | null | undefined;
+  /** The session's number, which makes a retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `submit`. */
+export interface SubmitOptions {
+  /** The executor. */
+  agent: string;
+  /** What was run and what it showed. Leave it out if you wrote `executor_report.md`. */
+  report?: string | null | undefined;
+  /** What to try next, and why. Leave it out if you wrote `executor_proposal.md`. */
+  proposal?: string | null | undefined;
+  /** Result files, which are hashed. */
+  artifacts?: ReadonlyArray<Path> | null | undefined;
+  /** What the session cost. Required where cost is the only limit. */
+  cost?: number | null | undefined;
+  /** The session. By default the current one. */
+  session?: number | null | undefined;
+}
+
+/** The options of `ready`. */
+export interface ReadyOptions {
+  /** The supervisor. */
+  agent: string;
+  /** Your own check of the result. Leave it out if you wrote `supervisor_analysis.md`. */
+  analysis?: string | null | undefined;
+  /** Required reviewers for this session, beyond the contract's. */
+  reviewers?: ReadonlyArray<string> | null | undefined;
+  /** Optional reviewers for this session, beyond the contract's. */
+  optionalReviewers?: ReadonlyArray<string> | null | undefined;
+  /** Required testers for this session. */
+  testers?: ReadonlyArray<string> | null | undefined;
+  /** What the reviewers should answer. */
+  questions?: ReadonlyArray<string> | null | undefined;
+  /** Further files for the reviewers to inspect. */
+  artifacts?: ReadonlyArray<Path> | null | undefined;
+  /** The kind of review wanted, such as "code auditor". */
+  profile?: string | null | undefined;
+  /** The model that should review. */
+  model?: string | null | undefined;
+  /** Why this review is useful. */
+  reason?: string | null | undefined;
+  /** The session. By default the current one. */
+  session?: number | null | undefined;
+}
+
+/** The options of `review`. */
+export interface ReviewOptions {
+  /** The reviewer. */
+  agent: string;
+  /** The review. Leave it out if you wrote the review's file. */
+  text?: string | null | undefined;
+  /** The one next action that you recommend. */
+  recommend?: string | null | undefined;
+  /** What the executor should know before the next session. */
+  brief?: string | null | undefined;
+  /** The trend that you see across sessions. */
+  trend?: string | null | undefined;
+  /** A partial or late opinion, which may come at any time and fills no gate. */
+  advisory?: boolean | null | undefined;
+  /** The session that was reviewed, as `next` gave it. */
+  session?: number | null | undefined;
+}
+
+/** The options of `decide`. */
+export interface DecideOptions {
+  /** The supervisor. */
+  agent: string;
+  /** The decision. */
+  decision: Decision;
+  /** Why. Leave it out if you wrote `decision.md`. */
+  reason?: string | null | undefined;
+  /** What the next session should do. */
+  next?: string | null | undefined;
+  /** The candidate that is promoted, retired or discussed. */
+  candidate?: string | null | undefined;
+  /** The frame's stop condition that has come true. */
+  condition?: string | null | undefined;
+  /** Why the session may close although a reviewer was blocked or abstained. */
+  skipReview?: string | null | undefined;
+  /** Risks and missing validation, for the handoff and the final summary. */
+  risks?: ReadonlyArray<string> | null | undefined;
+  /** The candidate whose review artifacts look best, for the final summary. */
+  artifactWinner?: string | null | undefined;
+  /** The session. By default the current one. */
+  session?: number | null | undefined;
+}
+
+/** The options of `signal`. */
+export interface SignalOptions {
+  /** Who signals. */
+  agent: string;
+  /** In which role. */
+  role: Role;
+  /** What the flag says. */
+  status: SignalStatus;
+  /** Why. Required for BLOCKED and ABSTAIN. */
+  reason?: string | null | undefined;
+  /** Files that the flag points to, which are hashed. */
+  artifacts?: ReadonlyArray<Path> | null | undefined;
+  /** The reviewer that a TIMEOUT is about. */
+  about?: string | null | undefined;
+  /** What the session cost, with an executor's result. */
+  cost?: number | null | undefined;
+  /** The session. By default the current one. */
+  session?: number | null | undefined;
+}
+
+/** The options of `repair`. */
+export interface RepairOptions {
+  /** The supervisor. */
+  agent: string;
+  /** What went wrong, and what the review changes. */
+  reason: string;
+  /** The session. By default the last one. */
+  session?: number | null | undefined;
+}
+
+/** The options of `approve`. */
+export interface ApproveOptions {
+  /** What is approved. */
+  kind: ApprovalKind;
+  /** Who approves. */
+  by: string;
+  /** Why. */
+  reason: string;
+  /** For `budget`: the new total of sessions. */
+  maxSessions?: number | null | undefined;
+  /** For `budget`: the new wall time, counted from the lock. */
+  wallTime?: Duration | null | undefined;
+  /** For `budget`: the new total cost. */
+  costLimit?: number | null | undefined;
+  /** For `direct_edit`: the files, folders or globs. */
+  paths?: ReadonlyArray<Path> | null | undefined;
+}
+
+/** The options of `measure`. */
+export interface MeasureOptions {
+  /** Who measured. */
+  agent: string;
+  /** The candidate. The one named `baseline` is the first best. */
+  candidate: string;
+  /** The metric. */
+  metric: string;
+  /** The samples. */
+  values?: Iterable<number> | null | undefined;
+  /** A CSV or JSON Lines file to take the samples from, which is hashed as their evidence. */
+  file?: Path | null | undefined;
+  /** The column or key in `file`. By default the metric's name. */
+  column?: string | null | undefined;
+  /** The samples' source, such as a seed. Repeating a run writes nothing. */
+  run?: string | null | undefined;
+  /** Files that the samples came from, which are hashed. */
+  artifacts?: ReadonlyArray<Path> | null | undefined;
+  /** The session. By default the current one. */
+  session?: number | null | undefined;
+}
+
+/** The options of `compare`. */
+export interface CompareOptions {
+  /** The candidate to set against the best. */
+  candidate: string;
+}
+
+/** The options of `variant`. */
+export interface VariantOptions {
+  /** The executor. */
+  agent: string;
+  /** The variant's name. */
+  slug: string;
+  /** Why a change of settings is not enough. */
+  reason: string;
+  /** The files or folders to copy. */
+  sources?: ReadonlyArray<Path> | null | undefined;
+  /** The command that runs the variant. */
+  command?: string | null | undefined;
+  /** The session. By default the current one. */
+  session?: number | null | undefined;
+}
+
+/** The options of `edit`. */
+export interface EditOptions {
+  /** Who will edit. */
+  agent: string;
+  /** The files. */
+  paths?: ReadonlyArray<Path> | null | undefined;
+  /** The session. By default the current one. */
+  session?: number | null | undefined;
+}
+
+/** The options of `restore`. */
+export interface RestoreOptions {
+  /** Who restores. */
+  agent: string;
+  /** The files. By default all that are still edited. */
+  paths?: ReadonlyArray<Path> | null | undefined;
+}
+
+/** The options of `compact`. */
+export interface CompactOptions {
+  /** Who compacts. */
+  agent: string;
+  /** What must not be forgotten. */
+  note: string;
+}
+
+/** The options of `status`. */
+export type StatusOptions = { [key: string]: never };
+
+/** The options of `next`. */
+export interface NextOptions {
+  /** Who asks. */
+  agent?: string | null | undefined;
+  /** In which role. By default the one that the loop knows the agent in. */
+  role?: Role | null | undefined;
+}
+
+/** The options of `wait`. */
+export interface WaitOptions {
+  /** Who waits. */
+  agent: string;
+  /** In which role. By default the one that the loop knows the agent in. */
+  role?: Role | null | undefined;
+  /** How long to wait at most, such as `90s`. */
+  timeout?: Duration | null | undefined;
+  /** Ends the wait, which then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+/** The options of `log`. */
+export type LogOptions = { [key: string]: never };
+
+/** The options of `resume`. */
+export type ResumeOptions = { [key: string]: never };
+
+/** The options of `may_write`. */
+export interface MayWriteOptions {
+  /** Who would write. */
+  agent: string;
+  /** The file. */
+  path: Path;
+}
+
+/** The options of `audit`. */
+export interface AuditOptions {
+  /** A `head` from an earlier `status`, which must still be in the history. */
+  head?: string | null | undefined;
+}
+
+/** A locked frame. */
+export interface InitReply {
+  /** Always `FRAME LOCKED`. */
+  message: string;
+  /** The loop's folder. */
+  folder: string;
+  /** The loop's id, which its flags carry. */
+  loopId: string;
+}
+
+/** A recorded step. */
+export interface StepReply {
+  /** The session that it belongs to. */
+  session: number;
+  /** The flag or note that records it. */
+  path: string;
+  /** It was recorded before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** A recorded approval. */
+export interface ApproveReply {
+  /** What was approved. */
+  kind: ApprovalKind;
+  /** How other records refer to it. */
+  reference: string;
+  /** The loop's state afterwards. */
+  state: State;
+  /** It was recorded before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** Recorded samples. */
+export interface MeasureReply {
+  /** The session that they belong to. */
+  session: number;
+  /** How many samples of this metric the candidate has in all. */
+  samples: number;
+  /** Their mean. */
+  mean: number;
+  /** The run was recorded before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** A candidate set against the best. */
+export interface Comparison {
+  /** Whether the evidence allows `promote` now. */
+  promotable: boolean;
+  /** The candidate. */
+  candidate: string;
+  /** The one to beat. */
+  best: string | null;
+  /** The goal metric. */
+  metric: string | null;
+  /** The candidate's samples of it. */
+  samples: number;
+  /** The best's samples of it. */
+  bestSamples: number;
+  /** How much better the candidate's mean is. A loss is negative, in either direction. */
+  gain: number | null;
+  /** Where the true gain lies, at this look's share of the error rate. */
+  interval: Interval | null;
+  /** What the interval must clear. */
+  minGain: number;
+  /** The protection limits. */
+  gates: Array<Gate>;
+  /** About how many more samples would settle it, on the side that has fewer. */
+  moreSamples: number | null;
+  /** Whether more measuring could plausibly lead to a promotion. */
+  worthMore: boolean;
+  /** The verdict and what is still needed, in words. */
+  message: string;
+}
+
+/** A range of values. */
+export interface Interval {
+  /** Its lower end. */
+  low: number;
+  /** Its upper end. */
+  high: number;
+}
+
+/** A protection limit on a candidate's mean. */
+export interface Gate {
+  /** The metric. */
+  metric: string;
+  /** The highest mean allowed. */
+  atMost: number | null;
+  /** The lowest mean allowed. */
+  atLeast: number | null;
+  /** The candidate's mean, if it was measured. */
+  mean: number | null;
+  /** It was measured and is within the limit. */
+  holds: boolean;
+}
+
+/** A code variant. */
+export interface VariantReply {
+  /** The session that it belongs to. */
+  session: number;
+  /** Its folder. */
+  folder: string;
+  /** The copies, to be changed freely. */
+  files: Array<string>;
+  /** It was made before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** Files backed up for a direct edit, or restored after one. */
+export interface EditReply {
+  /** The files. */
+  paths: Array<string>;
+  /** It was done before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** A loop at a glance. */
+export interface StatusReply {
+  /** The protocol that it follows. */
+  protocol: Protocol;
+  /** Where it stands. */
+  state: State;
+  /** What it is for. */
+  goal: string;
+  /** The current session; in other protocols, the iteration or loop. */
+  session: number | null;
+  /** Where a station's session stands. */
+  phase: Phase | null;
+  /** The session's axis. */
+  axis: string | null;
+  /** The reviewers that hold the gate now. */
+  waitingFor: Array<string>;
+  /** When the first of them times out. */
+  deadline: Date | null;
+  /** What may be spent and what is. */
+  budget: Budget;
+  /** The best candidate. */
+  best: string | null;
+  /** The axes that are closed. */
+  retired: Array<string>;
+  /** The hash of the latest record. Keep it elsewhere, and `audit` can prove the history. */
+  head: string | null;
+  /** What is particular to a profile. Empty for a station. */
+  detail: { [key: string]: Json };
+}
+
+/** What a loop may spend and has spent. */
+export interface Budget {
+  /** Sessions started; in other protocols, iterations, turns or loops. */
+  sessionsUsed: number;
+  /** The limit on them. */
+  maxSessions: number | null;
+  /** Seconds since the frame was locked, where wall time is limited. */
+  wallTimeUsed: number | null;
+  /** The limit on wall time, in seconds. */
+  wallTimeLimit: number | null;
+  /** The sum of all reported costs. */
+  costUsed: number;
+  /** The limit on cost. */
+  costLimit: number | null;
+}
+
+/** What to do now. */
+export interface NextReply {
+  /** The step. */
+  action: Action;
+  /** The session to pass to it. */
+  session: number | null;
+  /** The role in which to take it. */
+  role: Role | null;
+  /** The step, in words. */
+  message: string;
+  /** The files to read first. */
+  read: Array<string>;
+  /** The files that the step writes. */
+  write: Array<string>;
+  /** The command line that records it. Words in capitals are yours to fill in. */
+  command: string | null;
+  /** When the answer may change even if no file does. */
+  deadline: Date | null;
+  /** In a profile, the agents to run now. They may all run in parallel. */
+  assignments: Array<Assignment>;
+}
+
+/** One agent for the host to run. */
+export interface Assignment {
+  /** Its role, in the protocol's words. */
+  role: string;
+  /** The task, subtask or gate that it works on. */
+  item: string | null;
+  /** What it must do. */
+  instruction: string;
+  /** The files that it reads. */
+  read: Array<string>;
+  /** The files that it writes. */
+  write: Array<string>;
+  /** The command line that records its outcome. */
+  command: string;
+}
+
+/** A loop's signals. */
+export interface LogReply {
+  /** By session, then in order. */
+  signals: Array<LoggedSignal>;
+}
+
+/** One signal, however it was written. */
+export interface LoggedSignal {
+  /** Its session. */
+  session: number;
+  /** Who gave it, in upper case. */
+  agent: string;
+  /** In which role. */
+  role: Role;
+  /** What it says. */
+  status: SignalStatus;
+  /** When, if it says. */
+  at: Date | null;
+  /** The file that holds it. */
+  source: string;
+}
+
+/** How to pick a loop up again. */
+export interface ResumeReply {
+  /** The files to read, in order. */
+  read: Array<string>;
+  /** Enough sessions have closed since the last `compact`. */
+  compactionDue: boolean;
+}
+
+/** A write that is allowed. */
+export interface MayWriteReply {
+  /** Always true, since a no is a refusal. */
+  allowed: boolean;
+  /** The file, relative to the project. */
+  path: string;
+}
+
+/** The verdict on a history. */
+export interface AuditReply {
+  /** The protocol that it was held to. */
+  protocol: Protocol;
+  /** There is no unrepaired error. */
+  ok: boolean;
+  /** Open errors first, then warnings, then what was repaired. */
+  findings: Array<Finding>;
+}
+
+/** One thing that an audit found. */
+export interface Finding {
+  /** The rule's stable name. */
+  code: Code;
+  /** An unrepaired error fails the audit; a warning does not. */
+  severity: Severity;
+  /** The session, iteration or loop that it concerns. */
+  session: number | null;
+  /** The agent that it concerns. */
+  agent: string | null;
+  /** The file to look at. */
+  path: string | null;
+  /** What happened. */
+  message: string;
+  /** What mends it. */
+  hint: string;
+  /** It was repaired, or the user accepted it. */
+  repaired: boolean;
+}

@@ -1,0 +1,1543 @@
+# Generated from loop-core by `make generate`. Do not edit.
+# mypy: disable-error-code="no-any-return"
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any, Callable, Literal, TypeVar
+
+from .types import *
+
+Created = TypeVar("Created", bound="Constructors")
+
+
+class Methods:
+    """Methods that hand an operation's name, its reply's shape and its fields to one function."""
+
+    def __init__(self, run: Callable[[str, Any, dict[str, Any]], Any]) -> None:
+        self._run = run
+
+
+class Constructors:
+    @classmethod
+    def _create(
+        cls: type[Created], path: StrPath | None, clock: Clock | None, fields: dict[str, Any]
+    ) -> Created:
+        raise NotImplementedError
+
+    @classmethod
+    def init(
+        cls: type[Created],
+        path: StrPath,
+        *,
+        goal: str | None = None,
+        max_sessions: int | None = None,
+        wall_time: Duration | None = None,
+        cost_limit: float | None = None,
+        evidence: Iterable[str] | None = None,
+        reviewers: Iterable[str] | None = None,
+        optional_reviewers: Iterable[str] | None = None,
+        output_root: StrPath | None = None,
+        frame: StrPath | Mapping[str, Any] | Iterable[Any] | None = None,
+        clock: Clock | None = None,
+    ) -> Created:
+        """Lock the frame (goal, budget and evidence) and write the loop's folder.
+
+        Repeating it with the same frame changes nothing.
+
+        Args:
+            goal: What the loop must improve or decide.
+            max_sessions: The most sessions that may start.
+            wall_time: How long after the lock a session may start, such as `8h`.
+            cost_limit: The cost at which no further session starts, in a unit of your choice.
+            evidence: What decisions rest on, in words. Metrics are declared in `frame`.
+            reviewers: Agents who must review every session.
+            optional_reviewers: Agents who may review, and hold nothing up.
+            output_root: The folder that gets `loop_station/`. By default the project.
+            frame: The contract's own keys, or a JSON file of them. The other fields override it.
+            clock: A clock in place of the system's.
+        """
+        return cls._create(path, clock, {
+            "goal": goal,
+            "max_sessions": max_sessions,
+            "wall_time": wall_time,
+            "cost_limit": cost_limit,
+            "evidence": evidence,
+            "reviewers": reviewers,
+            "optional_reviewers": optional_reviewers,
+            "output_root": output_root,
+            "frame": frame,
+        })
+
+    @classmethod
+    def in_memory(
+        cls: type[Created],
+        *,
+        goal: str | None = None,
+        max_sessions: int | None = None,
+        wall_time: Duration | None = None,
+        cost_limit: float | None = None,
+        evidence: Iterable[str] | None = None,
+        reviewers: Iterable[str] | None = None,
+        optional_reviewers: Iterable[str] | None = None,
+        output_root: StrPath | None = None,
+        frame: StrPath | Mapping[str, Any] | Iterable[Any] | None = None,
+        clock: Clock | None = None,
+    ) -> Created:
+        """Lock the frame of a loop that lives in memory and touches no disk.
+
+        Args:
+            goal: What the loop must improve or decide.
+            max_sessions: The most sessions that may start.
+            wall_time: How long after the lock a session may start, such as `8h`.
+            cost_limit: The cost at which no further session starts, in a unit of your choice.
+            evidence: What decisions rest on, in words. Metrics are declared in `frame`.
+            reviewers: Agents who must review every session.
+            optional_reviewers: Agents who may review, and hold nothing up.
+            output_root: The folder that gets `loop_station/`. By default the project.
+            frame: The contract's own keys, or a JSON file of them. The other fields override it.
+            clock: A clock in place of the system's.
+        """
+        return cls._create(None, clock, {
+            "goal": goal,
+            "max_sessions": max_sessions,
+            "wall_time": wall_time,
+            "cost_limit": cost_limit,
+            "evidence": evidence,
+            "reviewers": reviewers,
+            "optional_reviewers": optional_reviewers,
+            "output_root": output_root,
+            "frame": frame,
+        })
+
+
+class Operations(Methods):
+    def start(
+        self,
+        *,
+        agent: str,
+        axis: str | None = None,
+        resources: Iterable[str] | None = None,
+        busy: Iterable[str] | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Open the next session.
+
+        An agent that repeats it while still executing gets its session back.
+
+        Args:
+            agent: The executor.
+            axis: The direction to explore. By default that of the last session.
+            resources: The resources to use, from the frame's pool.
+            busy: The resources that were found busy.
+            session: The session's number, which makes a retry safe.
+        """
+        return self._run("start", StepReply, {
+            "agent": agent,
+            "axis": axis,
+            "resources": resources,
+            "busy": busy,
+            "session": session,
+        })
+
+    def submit(
+        self,
+        *,
+        agent: str,
+        report: str | None = None,
+        proposal: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        cost: float | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Hand in the session's result.
+
+        Args:
+            agent: The executor.
+            report: What was run and what it showed. Leave it out if you wrote `executor_report.md`.
+            proposal: What to try next, and why. Leave it out if you wrote `executor_proposal.md`.
+            artifacts: Result files, which are hashed.
+            cost: What the session cost. Required where cost is the only limit.
+            session: The session. By default the current one.
+        """
+        return self._run("submit", StepReply, {
+            "agent": agent,
+            "report": report,
+            "proposal": proposal,
+            "artifacts": artifacts,
+            "cost": cost,
+            "session": session,
+        })
+
+    def ready(
+        self,
+        *,
+        agent: str,
+        analysis: str | None = None,
+        reviewers: Iterable[str] | None = None,
+        optional_reviewers: Iterable[str] | None = None,
+        testers: Iterable[str] | None = None,
+        questions: Iterable[str] | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        profile: str | None = None,
+        model: str | None = None,
+        reason: str | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Finish the self-review and ask the reviewers, which starts their clocks.
+
+        Args:
+            agent: The supervisor.
+            analysis: Your own check of the result. Leave it out if you wrote `supervisor_analysis.md`.
+            reviewers: Required reviewers for this session, beyond the contract's.
+            optional_reviewers: Optional reviewers for this session, beyond the contract's.
+            testers: Required testers for this session.
+            questions: What the reviewers should answer.
+            artifacts: Further files for the reviewers to inspect.
+            profile: The kind of review wanted, such as "code auditor".
+            model: The model that should review.
+            reason: Why this review is useful.
+            session: The session. By default the current one.
+        """
+        return self._run("ready", StepReply, {
+            "agent": agent,
+            "analysis": analysis,
+            "reviewers": reviewers,
+            "optional_reviewers": optional_reviewers,
+            "testers": testers,
+            "questions": questions,
+            "artifacts": artifacts,
+            "profile": profile,
+            "model": model,
+            "reason": reason,
+            "session": session,
+        })
+
+    def review(
+        self,
+        *,
+        agent: str,
+        text: str | None = None,
+        recommend: str | None = None,
+        brief: str | None = None,
+        trend: str | None = None,
+        advisory: bool = False,
+        session: int | None = None,
+    ) -> StepReply:
+        """Hand in a review, and update the reviewer's summaries.
+
+        Args:
+            agent: The reviewer.
+            text: The review. Leave it out if you wrote the review's file.
+            recommend: The one next action that you recommend.
+            brief: What the executor should know before the next session.
+            trend: The trend that you see across sessions.
+            advisory: A partial or late opinion, which may come at any time and fills no gate.
+            session: The session that was reviewed, as `next` gave it.
+        """
+        return self._run("review", StepReply, {
+            "agent": agent,
+            "text": text,
+            "recommend": recommend,
+            "brief": brief,
+            "trend": trend,
+            "advisory": advisory,
+            "session": session,
+        })
+
+    def decide(
+        self,
+        *,
+        agent: str,
+        decision: Decision,
+        reason: str | None = None,
+        next: str | None = None,
+        candidate: str | None = None,
+        condition: str | None = None,
+        skip_review: str | None = None,
+        risks: Iterable[str] | None = None,
+        artifact_winner: str | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Close the session with a decision, once its reviewers are settled.
+
+        Args:
+            agent: The supervisor.
+            decision: The decision.
+            reason: Why. Leave it out if you wrote `decision.md`.
+            next: What the next session should do.
+            candidate: The candidate that is promoted, retired or discussed.
+            condition: The frame's stop condition that has come true.
+            skip_review: Why the session may close although a reviewer was blocked or abstained.
+            risks: Risks and missing validation, for the handoff and the final summary.
+            artifact_winner: The candidate whose review artifacts look best, for the final summary.
+            session: The session. By default the current one.
+        """
+        return self._run("decide", StepReply, {
+            "agent": agent,
+            "decision": decision,
+            "reason": reason,
+            "next": next,
+            "candidate": candidate,
+            "condition": condition,
+            "skip_review": skip_review,
+            "risks": risks,
+            "artifact_winner": artifact_winner,
+            "session": session,
+        })
+
+    def signal(
+        self,
+        *,
+        agent: str,
+        role: Role,
+        status: SignalStatus,
+        reason: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        about: str | None = None,
+        cost: float | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Write a single flag, under the checks of the command that would write it.
+
+        Args:
+            agent: Who signals.
+            role: In which role.
+            status: What the flag says.
+            reason: Why. Required for BLOCKED and ABSTAIN.
+            artifacts: Files that the flag points to, which are hashed.
+            about: The reviewer that a TIMEOUT is about.
+            cost: What the session cost, with an executor's result.
+            session: The session. By default the current one.
+        """
+        return self._run("signal", StepReply, {
+            "agent": agent,
+            "role": role,
+            "status": status,
+            "reason": reason,
+            "artifacts": artifacts,
+            "about": about,
+            "cost": cost,
+            "session": session,
+        })
+
+    def repair(
+        self,
+        *,
+        agent: str,
+        reason: str,
+        session: int | None = None,
+    ) -> StepReply:
+        """Mend a session's faults of order, such as a close before the review. Nothing is erased.
+
+        Args:
+            agent: The supervisor.
+            reason: What went wrong, and what the review changes.
+            session: The session. By default the last one.
+        """
+        return self._run("repair", StepReply, {
+            "agent": agent,
+            "reason": reason,
+            "session": session,
+        })
+
+    def approve(
+        self,
+        *,
+        kind: ApprovalKind,
+        by: str,
+        reason: str,
+        max_sessions: int | None = None,
+        wall_time: Duration | None = None,
+        cost_limit: float | None = None,
+        paths: Iterable[StrPath] | None = None,
+    ) -> ApproveReply:
+        """Record the user's word. Agents must not run this on the user's behalf.
+
+        Args:
+            kind: What is approved.
+            by: Who approves.
+            reason: Why.
+            max_sessions: For `budget`: the new total of sessions.
+            wall_time: For `budget`: the new wall time, counted from the lock.
+            cost_limit: For `budget`: the new total cost.
+            paths: For `direct_edit`: the files, folders or globs.
+        """
+        return self._run("approve", ApproveReply, {
+            "kind": kind,
+            "by": by,
+            "reason": reason,
+            "max_sessions": max_sessions,
+            "wall_time": wall_time,
+            "cost_limit": cost_limit,
+            "paths": paths,
+        })
+
+    def measure(
+        self,
+        *,
+        agent: str,
+        candidate: str,
+        metric: str,
+        values: Iterable[float] | None = None,
+        file: StrPath | None = None,
+        column: str | None = None,
+        run: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        session: int | None = None,
+    ) -> MeasureReply:
+        """Add samples of a metric to a candidate, in the open session.
+
+        Args:
+            agent: Who measured.
+            candidate: The candidate. The one named `baseline` is the first best.
+            metric: The metric.
+            values: The samples.
+            file: A CSV or JSON Lines file to take the samples from, which is hashed as their evidence.
+            column: The column or key in `file`. By default the metric's name.
+            run: The samples' source, such as a seed. Repeating a run writes nothing.
+            artifacts: Files that the samples came from, which are hashed.
+            session: The session. By default the current one.
+        """
+        return self._run("measure", MeasureReply, {
+            "agent": agent,
+            "candidate": candidate,
+            "metric": metric,
+            "values": values,
+            "file": file,
+            "column": column,
+            "run": run,
+            "artifacts": artifacts,
+            "session": session,
+        })
+
+    def compare(
+        self,
+        *,
+        candidate: str,
+    ) -> Comparison:
+        """Say whether a candidate could be promoted now, and what is still needed.
+
+        Args:
+            candidate: The candidate to set against the best.
+        """
+        return self._run("compare", Comparison, {
+            "candidate": candidate,
+        })
+
+    def variant(
+        self,
+        *,
+        agent: str,
+        slug: str,
+        reason: str,
+        sources: Iterable[StrPath] | None = None,
+        command: str | None = None,
+        session: int | None = None,
+    ) -> VariantReply:
+        """Copy maintained source into a variant of the open session, to change it there.
+
+        Args:
+            agent: The executor.
+            slug: The variant's name.
+            reason: Why a change of settings is not enough.
+            sources: The files or folders to copy.
+            command: The command that runs the variant.
+            session: The session. By default the current one.
+        """
+        return self._run("variant", VariantReply, {
+            "agent": agent,
+            "slug": slug,
+            "reason": reason,
+            "sources": sources,
+            "command": command,
+            "session": session,
+        })
+
+    def edit(
+        self,
+        *,
+        agent: str,
+        paths: Iterable[StrPath] | None = None,
+        session: int | None = None,
+    ) -> EditReply:
+        """Back up files before editing them in place, which needs the user's approval.
+
+        Args:
+            agent: Who will edit.
+            paths: The files.
+            session: The session. By default the current one.
+        """
+        return self._run("edit", EditReply, {
+            "agent": agent,
+            "paths": paths,
+            "session": session,
+        })
+
+    def restore(
+        self,
+        *,
+        agent: str,
+        paths: Iterable[StrPath] | None = None,
+    ) -> EditReply:
+        """Put back the original bytes of files that were edited in place.
+
+        Args:
+            agent: Who restores.
+            paths: The files. By default all that are still edited.
+        """
+        return self._run("restore", EditReply, {
+            "agent": agent,
+            "paths": paths,
+        })
+
+    def compact(
+        self,
+        *,
+        agent: str,
+        note: str,
+    ) -> StepReply:
+        """Write a compact note between sessions, before dropping context.
+
+        Args:
+            agent: Who compacts.
+            note: What must not be forgotten.
+        """
+        return self._run("compact", StepReply, {
+            "agent": agent,
+            "note": note,
+        })
+
+    def status(self) -> StatusReply:
+        """Show the loop's state, session and budget, and who is awaited."""
+        return self._run("status", StatusReply, {})
+
+    def next(
+        self,
+        *,
+        agent: str | None = None,
+        role: Role | None = None,
+    ) -> NextReply:
+        """Say what to do next: what to read, what to write and the command to run.
+
+        Args:
+            agent: Who asks.
+            role: In which role. By default the one that the loop knows the agent in.
+        """
+        return self._run("next", NextReply, {
+            "agent": agent,
+            "role": role,
+        })
+
+    def wait(
+        self,
+        *,
+        agent: str,
+        role: Role | None = None,
+        timeout: Duration | None = None,
+    ) -> NextReply:
+        """Block until `next` is neither `wait` nor `standby`, and reply as `next`.
+
+        If the timeout runs out first, the reply is still `wait` or `standby`.
+
+        Args:
+            agent: Who waits.
+            role: In which role. By default the one that the loop knows the agent in.
+            timeout: How long to wait at most, such as `90s`.
+        """
+        return self._run("wait", NextReply, {
+            "agent": agent,
+            "role": role,
+            "timeout": timeout,
+        })
+
+    def log(self) -> LogReply:
+        """List every signal, by session and then in order."""
+        return self._run("log", LogReply, {})
+
+    def resume(self) -> ResumeReply:
+        """List the files to read after losing context, in order."""
+        return self._run("resume", ResumeReply, {})
+
+    def may_write(
+        self,
+        *,
+        agent: str,
+        path: StrPath,
+    ) -> MayWriteReply:
+        """Succeed if the agent may write the file, and refuse if not.
+
+        Args:
+            agent: Who would write.
+            path: The file.
+        """
+        return self._run("may_write", MayWriteReply, {
+            "agent": agent,
+            "path": path,
+        })
+
+    def audit(
+        self,
+        *,
+        head: str | None = None,
+    ) -> AuditReply:
+        """Check the whole history against the rules.
+
+        Args:
+            head: A `head` from an earlier `status`, which must still be in the history.
+        """
+        return self._run("audit", AuditReply, {
+            "head": head,
+        })
+
+
+class SessionOperations(Methods):
+    def submit(
+        self,
+        *,
+        report: str | None = None,
+        proposal: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        cost: float | None = None,
+    ) -> StepReply:
+        """Hand in the session's result.
+
+        Args:
+            report: What was run and what it showed. Leave it out if you wrote `executor_report.md`.
+            proposal: What to try next, and why. Leave it out if you wrote `executor_proposal.md`.
+            artifacts: Result files, which are hashed.
+            cost: What the session cost. Required where cost is the only limit.
+        """
+        return self._run("submit", StepReply, {
+            "report": report,
+            "proposal": proposal,
+            "artifacts": artifacts,
+            "cost": cost,
+        })
+
+    def ready(
+        self,
+        *,
+        analysis: str | None = None,
+        reviewers: Iterable[str] | None = None,
+        optional_reviewers: Iterable[str] | None = None,
+        testers: Iterable[str] | None = None,
+        questions: Iterable[str] | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        profile: str | None = None,
+        model: str | None = None,
+        reason: str | None = None,
+    ) -> StepReply:
+        """Finish the self-review and ask the reviewers, which starts their clocks.
+
+        Args:
+            analysis: Your own check of the result. Leave it out if you wrote `supervisor_analysis.md`.
+            reviewers: Required reviewers for this session, beyond the contract's.
+            optional_reviewers: Optional reviewers for this session, beyond the contract's.
+            testers: Required testers for this session.
+            questions: What the reviewers should answer.
+            artifacts: Further files for the reviewers to inspect.
+            profile: The kind of review wanted, such as "code auditor".
+            model: The model that should review.
+            reason: Why this review is useful.
+        """
+        return self._run("ready", StepReply, {
+            "analysis": analysis,
+            "reviewers": reviewers,
+            "optional_reviewers": optional_reviewers,
+            "testers": testers,
+            "questions": questions,
+            "artifacts": artifacts,
+            "profile": profile,
+            "model": model,
+            "reason": reason,
+        })
+
+    def review(
+        self,
+        *,
+        text: str | None = None,
+        recommend: str | None = None,
+        brief: str | None = None,
+        trend: str | None = None,
+        advisory: bool = False,
+    ) -> StepReply:
+        """Hand in a review, and update the reviewer's summaries.
+
+        Args:
+            text: The review. Leave it out if you wrote the review's file.
+            recommend: The one next action that you recommend.
+            brief: What the executor should know before the next session.
+            trend: The trend that you see across sessions.
+            advisory: A partial or late opinion, which may come at any time and fills no gate.
+        """
+        return self._run("review", StepReply, {
+            "text": text,
+            "recommend": recommend,
+            "brief": brief,
+            "trend": trend,
+            "advisory": advisory,
+        })
+
+    def decide(
+        self,
+        *,
+        decision: Decision,
+        reason: str | None = None,
+        next: str | None = None,
+        candidate: str | None = None,
+        condition: str | None = None,
+        skip_review: str | None = None,
+        risks: Iterable[str] | None = None,
+        artifact_winner: str | None = None,
+    ) -> StepReply:
+        """Close the session with a decision, once its reviewers are settled.
+
+        Args:
+            decision: The decision.
+            reason: Why. Leave it out if you wrote `decision.md`.
+            next: What the next session should do.
+            candidate: The candidate that is promoted, retired or discussed.
+            condition: The frame's stop condition that has come true.
+            skip_review: Why the session may close although a reviewer was blocked or abstained.
+            risks: Risks and missing validation, for the handoff and the final summary.
+            artifact_winner: The candidate whose review artifacts look best, for the final summary.
+        """
+        return self._run("decide", StepReply, {
+            "decision": decision,
+            "reason": reason,
+            "next": next,
+            "candidate": candidate,
+            "condition": condition,
+            "skip_review": skip_review,
+            "risks": risks,
+            "artifact_winner": artifact_winner,
+        })
+
+    def signal(
+        self,
+        *,
+        role: Role,
+        status: SignalStatus,
+        reason: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        about: str | None = None,
+        cost: float | None = None,
+    ) -> StepReply:
+        """Write a single flag, under the checks of the command that would write it.
+
+        Args:
+            role: In which role.
+            status: What the flag says.
+            reason: Why. Required for BLOCKED and ABSTAIN.
+            artifacts: Files that the flag points to, which are hashed.
+            about: The reviewer that a TIMEOUT is about.
+            cost: What the session cost, with an executor's result.
+        """
+        return self._run("signal", StepReply, {
+            "role": role,
+            "status": status,
+            "reason": reason,
+            "artifacts": artifacts,
+            "about": about,
+            "cost": cost,
+        })
+
+    def repair(
+        self,
+        *,
+        reason: str,
+    ) -> StepReply:
+        """Mend a session's faults of order, such as a close before the review. Nothing is erased.
+
+        Args:
+            reason: What went wrong, and what the review changes.
+        """
+        return self._run("repair", StepReply, {
+            "reason": reason,
+        })
+
+    def measure(
+        self,
+        *,
+        candidate: str,
+        metric: str,
+        values: Iterable[float] | None = None,
+        file: StrPath | None = None,
+        column: str | None = None,
+        run: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+    ) -> MeasureReply:
+        """Add samples of a metric to a candidate, in the open session.
+
+        Args:
+            candidate: The candidate. The one named `baseline` is the first best.
+            metric: The metric.
+            values: The samples.
+            file: A CSV or JSON Lines file to take the samples from, which is hashed as their evidence.
+            column: The column or key in `file`. By default the metric's name.
+            run: The samples' source, such as a seed. Repeating a run writes nothing.
+            artifacts: Files that the samples came from, which are hashed.
+        """
+        return self._run("measure", MeasureReply, {
+            "candidate": candidate,
+            "metric": metric,
+            "values": values,
+            "file": file,
+            "column": column,
+            "run": run,
+            "artifacts": artifacts,
+        })
+
+    def variant(
+        self,
+        *,
+        slug: str,
+        reason: str,
+        sources: Iterable[StrPath] | None = None,
+        command: str | None = None,
+    ) -> VariantReply:
+        """Copy maintained source into a variant of the open session, to change it there.
+
+        Args:
+            slug: The variant's name.
+            reason: Why a change of settings is not enough.
+            sources: The files or folders to copy.
+            command: The command that runs the variant.
+        """
+        return self._run("variant", VariantReply, {
+            "slug": slug,
+            "reason": reason,
+            "sources": sources,
+            "command": command,
+        })
+
+    def edit(
+        self,
+        *,
+        paths: Iterable[StrPath] | None = None,
+    ) -> EditReply:
+        """Back up files before editing them in place, which needs the user's approval.
+
+        Args:
+            paths: The files.
+        """
+        return self._run("edit", EditReply, {
+            "paths": paths,
+        })
+
+
+class AsyncOperations(Methods):
+    async def start(
+        self,
+        *,
+        agent: str,
+        axis: str | None = None,
+        resources: Iterable[str] | None = None,
+        busy: Iterable[str] | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Open the next session.
+
+        An agent that repeats it while still executing gets its session back.
+
+        Args:
+            agent: The executor.
+            axis: The direction to explore. By default that of the last session.
+            resources: The resources to use, from the frame's pool.
+            busy: The resources that were found busy.
+            session: The session's number, which makes a retry safe.
+        """
+        return await self._run("start", StepReply, {
+            "agent": agent,
+            "axis": axis,
+            "resources": resources,
+            "busy": busy,
+            "session": session,
+        })
+
+    async def submit(
+        self,
+        *,
+        agent: str,
+        report: str | None = None,
+        proposal: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        cost: float | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Hand in the session's result.
+
+        Args:
+            agent: The executor.
+            report: What was run and what it showed. Leave it out if you wrote `executor_report.md`.
+            proposal: What to try next, and why. Leave it out if you wrote `executor_proposal.md`.
+            artifacts: Result files, which are hashed.
+            cost: What the session cost. Required where cost is the only limit.
+            session: The session. By default the current one.
+        """
+        return await self._run("submit", StepReply, {
+            "agent": agent,
+            "report": report,
+            "proposal": proposal,
+            "artifacts": artifacts,
+            "cost": cost,
+            "session": session,
+        })
+
+    async def ready(
+        self,
+        *,
+        agent: str,
+        analysis: str | None = None,
+        reviewers: Iterable[str] | None = None,
+        optional_reviewers: Iterable[str] | None = None,
+        testers: Iterable[str] | None = None,
+        questions: Iterable[str] | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        profile: str | None = None,
+        model: str | None = None,
+        reason: str | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Finish the self-review and ask the reviewers, which starts their clocks.
+
+        Args:
+            agent: The supervisor.
+            analysis: Your own check of the result. Leave it out if you wrote `supervisor_analysis.md`.
+            reviewers: Required reviewers for this session, beyond the contract's.
+            optional_reviewers: Optional reviewers for this session, beyond the contract's.
+            testers: Required testers for this session.
+            questions: What the reviewers should answer.
+            artifacts: Further files for the reviewers to inspect.
+            profile: The kind of review wanted, such as "code auditor".
+            model: The model that should review.
+            reason: Why this review is useful.
+            session: The session. By default the current one.
+        """
+        return await self._run("ready", StepReply, {
+            "agent": agent,
+            "analysis": analysis,
+            "reviewers": reviewers,
+            "optional_reviewers": optional_reviewers,
+            "testers": testers,
+            "questions": questions,
+            "artifacts": artifacts,
+            "profile": profile,
+            "model": model,
+            "reason": reason,
+            "session": session,
+        })
+
+    async def review(
+        self,
+        *,
+        agent: str,
+        text: str | None = None,
+        recommend: str | None = None,
+        brief: str | None = None,
+        trend: str | None = None,
+        advisory: bool = False,
+        session: int | None = None,
+    ) -> StepReply:
+        """Hand in a review, and update the reviewer's summaries.
+
+        Args:
+            agent: The reviewer.
+            text: The review. Leave it out if you wrote the review's file.
+            recommend: The one next action that you recommend.
+            brief: What the executor should know before the next session.
+            trend: The trend that you see across sessions.
+            advisory: A partial or late opinion, which may come at any time and fills no gate.
+            session: The session that was reviewed, as `next` gave it.
+        """
+        return await self._run("review", StepReply, {
+            "agent": agent,
+            "text": text,
+            "recommend": recommend,
+            "brief": brief,
+            "trend": trend,
+            "advisory": advisory,
+            "session": session,
+        })
+
+    async def decide(
+        self,
+        *,
+        agent: str,
+        decision: Decision,
+        reason: str | None = None,
+        next: str | None = None,
+        candidate: str | None = None,
+        condition: str | None = None,
+        skip_review: str | None = None,
+        risks: Iterable[str] | None = None,
+        artifact_winner: str | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Close the session with a decision, once its reviewers are settled.
+
+        Args:
+            agent: The supervisor.
+            decision: The decision.
+            reason: Why. Leave it out if you wrote `decision.md`.
+            next: What the next session should do.
+            candidate: The candidate that is promoted, retired or discussed.
+            condition: The frame's stop condition that has come true.
+            skip_review: Why the session may close although a reviewer was blocked or abstained.
+            risks: Risks and missing validation, for the handoff and the final summary.
+            artifact_winner: The candidate whose review artifacts look best, for the final summary.
+            session: The session. By default the current one.
+        """
+        return await self._run("decide", StepReply, {
+            "agent": agent,
+            "decision": decision,
+            "reason": reason,
+            "next": next,
+            "candidate": candidate,
+            "condition": condition,
+            "skip_review": skip_review,
+            "risks": risks,
+            "artifact_winner": artifact_winner,
+            "session": session,
+        })
+
+    async def signal(
+        self,
+        *,
+        agent: str,
+        role: Role,
+        status: SignalStatus,
+        reason: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        about: str | None = None,
+        cost: float | None = None,
+        session: int | None = None,
+    ) -> StepReply:
+        """Write a single flag, under the checks of the command that would write it.
+
+        Args:
+            agent: Who signals.
+            role: In which role.
+            status: What the flag says.
+            reason: Why. Required for BLOCKED and ABSTAIN.
+            artifacts: Files that the flag points to, which are hashed.
+            about: The reviewer that a TIMEOUT is about.
+            cost: What the session cost, with an executor's result.
+            session: The session. By default the current one.
+        """
+        return await self._run("signal", StepReply, {
+            "agent": agent,
+            "role": role,
+            "status": status,
+            "reason": reason,
+            "artifacts": artifacts,
+            "about": about,
+            "cost": cost,
+            "session": session,
+        })
+
+    async def repair(
+        self,
+        *,
+        agent: str,
+        reason: str,
+        session: int | None = None,
+    ) -> StepReply:
+        """Mend a session's faults of order, such as a close before the review. Nothing is erased.
+
+        Args:
+            agent: The supervisor.
+            reason: What went wrong, and what the review changes.
+            session: The session. By default the last one.
+        """
+        return await self._run("repair", StepReply, {
+            "agent": agent,
+            "reason": reason,
+            "session": session,
+        })
+
+    async def approve(
+        self,
+        *,
+        kind: ApprovalKind,
+        by: str,
+        reason: str,
+        max_sessions: int | None = None,
+        wall_time: Duration | None = None,
+        cost_limit: float | None = None,
+        paths: Iterable[StrPath] | None = None,
+    ) -> ApproveReply:
+        """Record the user's word. Agents must not run this on the user's behalf.
+
+        Args:
+            kind: What is approved.
+            by: Who approves.
+            reason: Why.
+            max_sessions: For `budget`: the new total of sessions.
+            wall_time: For `budget`: the new wall time, counted from the lock.
+            cost_limit: For `budget`: the new total cost.
+            paths: For `direct_edit`: the files, folders or globs.
+        """
+        return await self._run("approve", ApproveReply, {
+            "kind": kind,
+            "by": by,
+            "reason": reason,
+            "max_sessions": max_sessions,
+            "wall_time": wall_time,
+            "cost_limit": cost_limit,
+            "paths": paths,
+        })
+
+    async def measure(
+        self,
+        *,
+        agent: str,
+        candidate: str,
+        metric: str,
+        values: Iterable[float] | None = None,
+        file: StrPath | None = None,
+        column: str | None = None,
+        run: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        session: int | None = None,
+    ) -> MeasureReply:
+        """Add samples of a metric to a candidate, in the open session.
+
+        Args:
+            agent: Who measured.
+            candidate: The candidate. The one named `baseline` is the first best.
+            metric: The metric.
+            values: The samples.
+            file: A CSV or JSON Lines file to take the samples from, which is hashed as their evidence.
+            column: The column or key in `file`. By default the metric's name.
+            run: The samples' source, such as a seed. Repeating a run writes nothing.
+            artifacts: Files that the samples came from, which are hashed.
+            session: The session. By default the current one.
+        """
+        return await self._run("measure", MeasureReply, {
+            "agent": agent,
+            "candidate": candidate,
+            "metric": metric,
+            "values": values,
+            "file": file,
+            "column": column,
+            "run": run,
+            "artifacts": artifacts,
+            "session": session,
+        })
+
+    async def compare(
+        self,
+        *,
+        candidate: str,
+    ) -> Comparison:
+        """Say whether a candidate could be promoted now, and what is still needed.
+
+        Args:
+            candidate: The candidate to set against the best.
+        """
+        return await self._run("compare", Comparison, {
+            "candidate": candidate,
+        })
+
+    async def variant(
+        self,
+        *,
+        agent: str,
+        slug: str,
+        reason: str,
+        sources: Iterable[StrPath] | None = None,
+        command: str | None = None,
+        session: int | None = None,
+    ) -> VariantReply:
+        """Copy maintained source into a variant of the open session, to change it there.
+
+        Args:
+            agent: The executor.
+            slug: The variant's name.
+            reason: Why a change of settings is not enough.
+            sources: The files or folders to copy.
+            command: The command that runs the variant.
+            session: The session. By default the current one.
+        """
+        return await self._run("variant", VariantReply, {
+            "agent": agent,
+            "slug": slug,
+            "reason": reason,
+            "sources": sources,
+            "command": command,
+            "session": session,
+        })
+
+    async def edit(
+        self,
+        *,
+        agent: str,
+        paths: Iterable[StrPath] | None = None,
+        session: int | None = None,
+    ) -> EditReply:
+        """Back up files before editing them in place, which needs the user's approval.
+
+        Args:
+            agent: Who will edit.
+            paths: The files.
+            session: The session. By default the current one.
+        """
+        return await self._run("edit", EditReply, {
+            "agent": agent,
+            "paths": paths,
+            "session": session,
+        })
+
+    async def restore(
+        self,
+        *,
+        agent: str,
+        paths: Iterable[StrPath] | None = None,
+    ) -> EditReply:
+        """Put back the original bytes of files that were edited in place.
+
+        Args:
+            agent: Who restores.
+            paths: The files. By default all that are still edited.
+        """
+        return await self._run("restore", EditReply, {
+            "agent": agent,
+            "paths": paths,
+        })
+
+    async def compact(
+        self,
+        *,
+        agent: str,
+        note: str,
+    ) -> StepReply:
+        """Write a compact note between sessions, before dropping context.
+
+        Args:
+            agent: Who compacts.
+            note: What must not be forgotten.
+        """
+        return await self._run("compact", StepReply, {
+            "agent": agent,
+            "note": note,
+        })
+
+    async def status(self) -> StatusReply:
+        """Show the loop's state, session and budget, and who is awaited."""
+        return await self._run("status", StatusReply, {})
+
+    async def next(
+        self,
+        *,
+        agent: str | None = None,
+        role: Role | None = None,
+    ) -> NextReply:
+        """Say what to do next: what to read, what to write and the command to run.
+
+        Args:
+            agent: Who asks.
+            role: In which role. By default the one that the loop knows the agent in.
+        """
+        return await self._run("next", NextReply, {
+            "agent": agent,
+            "role": role,
+        })
+
+    async def wait(
+        self,
+        *,
+        agent: str,
+        role: Role | None = None,
+        timeout: Duration | None = None,
+    ) -> NextReply:
+        """Block until `next` is neither `wait` nor `standby`, and reply as `next`.
+
+        If the timeout runs out first, the reply is still `wait` or `standby`.
+
+        Args:
+            agent: Who waits.
+            role: In which role. By default the one that the loop knows the agent in.
+            timeout: How long to wait at most, such as `90s`.
+        """
+        return await self._run("wait", NextReply, {
+            "agent": agent,
+            "role": role,
+            "timeout": timeout,
+        })
+
+    async def log(self) -> LogReply:
+        """List every signal, by session and then in order."""
+        return await self._run("log", LogReply, {})
+
+    async def resume(self) -> ResumeReply:
+        """List the files to read after losing context, in order."""
+        return await self._run("resume", ResumeReply, {})
+
+    async def may_write(
+        self,
+        *,
+        agent: str,
+        path: StrPath,
+    ) -> MayWriteReply:
+        """Succeed if the agent may write the file, and refuse if not.
+
+        Args:
+            agent: Who would write.
+            path: The file.
+        """
+        return await self._run("may_write", MayWriteReply, {
+            "agent": agent,
+            "path": path,
+        })
+
+    async def audit(
+        self,
+        *,
+        head: str | None = None,
+    ) -> AuditReply:
+        """Check the whole history against the rules.
+
+        Args:
+            head: A `head` from an earlier `status`, which must still be in the history.
+        """
+        return await self._run("audit", AuditReply, {
+            "head": head,
+        })
+
+
+class AsyncSessionOperations(Methods):
+    async def submit(
+        self,
+        *,
+        report: str | None = None,
+        proposal: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        cost: float | None = None,
+    ) -> StepReply:
+        """Hand in the session's result.
+
+        Args:
+            report: What was run and what it showed. Leave it out if you wrote `executor_report.md`.
+            proposal: What to try next, and why. Leave it out if you wrote `executor_proposal.md`.
+            artifacts: Result files, which are hashed.
+            cost: What the session cost. Required where cost is the only limit.
+        """
+        return await self._run("submit", StepReply, {
+            "report": report,
+            "proposal": proposal,
+            "artifacts": artifacts,
+            "cost": cost,
+        })
+
+    async def ready(
+        self,
+        *,
+        analysis: str | None = None,
+        reviewers: Iterable[str] | None = None,
+        optional_reviewers: Iterable[str] | None = None,
+        testers: Iterable[str] | None = None,
+        questions: Iterable[str] | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        profile: str | None = None,
+        model: str | None = None,
+        reason: str | None = None,
+    ) -> StepReply:
+        """Finish the self-review and ask the reviewers, which starts their clocks.
+
+        Args:
+            analysis: Your own check of the result. Leave it out if you wrote `supervisor_analysis.md`.
+            reviewers: Required reviewers for this session, beyond the contract's.
+            optional_reviewers: Optional reviewers for this session, beyond the contract's.
+            testers: Required testers for this session.
+            questions: What the reviewers should answer.
+            artifacts: Further files for the reviewers to inspect.
+            profile: The kind of review wanted, such as "code auditor".
+            model: The model that should review.
+            reason: Why this review is useful.
+        """
+        return await self._run("ready", StepReply, {
+            "analysis": analysis,
+            "reviewers": reviewers,
+            "optional_reviewers": optional_reviewers,
+            "testers": testers,
+            "questions": questions,
+            "artifacts": artifacts,
+            "profile": profile,
+            "model": model,
+            "reason": reason,
+        })
+
+    async def review(
+        self,
+        *,
+        text: str | None = None,
+        recommend: str | None = None,
+        brief: str | None = None,
+        trend: str | None = None,
+        advisory: bool = False,
+    ) -> StepReply:
+        """Hand in a review, and update the reviewer's summaries.
+
+        Args:
+            text: The review. Leave it out if you wrote the review's file.
+            recommend: The one next action that you recommend.
+            brief: What the executor should know before the next session.
+            trend: The trend that you see across sessions.
+            advisory: A partial or late opinion, which may come at any time and fills no gate.
+        """
+        return await self._run("review", StepReply, {
+            "text": text,
+            "recommend": recommend,
+            "brief": brief,
+            "trend": trend,
+            "advisory": advisory,
+        })
+
+    async def decide(
+        self,
+        *,
+        decision: Decision,
+        reason: str | None = None,
+        next: str | None = None,
+        candidate: str | None = None,
+        condition: str | None = None,
+        skip_review: str | None = None,
+        risks: Iterable[str] | None = None,
+        artifact_winner: str | None = None,
+    ) -> StepReply:
+        """Close the session with a decision, once its reviewers are settled.
+
+        Args:
+            decision: The decision.
+            reason: Why. Leave it out if you wrote `decision.md`.
+            next: What the next session should do.
+            candidate: The candidate that is promoted, retired or discussed.
+            condition: The frame's stop condition that has come true.
+            skip_review: Why the session may close although a reviewer was blocked or abstained.
+            risks: Risks and missing validation, for the handoff and the final summary.
+            artifact_winner: The candidate whose review artifacts look best, for the final summary.
+        """
+        return await self._run("decide", StepReply, {
+            "decision": decision,
+            "reason": reason,
+            "next": next,
+            "candidate": candidate,
+            "condition": condition,
+            "skip_review": skip_review,
+            "risks": risks,
+            "artifact_winner": artifact_winner,
+        })
+
+    async def signal(
+        self,
+        *,
+        role: Role,
+        status: SignalStatus,
+        reason: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+        about: str | None = None,
+        cost: float | None = None,
+    ) -> StepReply:
+        """Write a single flag, under the checks of the command that would write it.
+
+        Args:
+            role: In which role.
+            status: What the flag says.
+            reason: Why. Required for BLOCKED and ABSTAIN.
+            artifacts: Files that the flag points to, which are hashed.
+            about: The reviewer that a TIMEOUT is about.
+            cost: What the session cost, with an executor's result.
+        """
+        return await self._run("signal", StepReply, {
+            "role": role,
+            "status": status,
+            "reason": reason,
+            "artifacts": artifacts,
+            "about": about,
+            "cost": cost,
+        })
+
+    async def repair(
+        self,
+        *,
+        reason: str,
+    ) -> StepReply:
+        """Mend a session's faults of order, such as a close before the review. Nothing is erased.
+
+        Args:
+            reason: What went wrong, and what the review changes.
+        """
+        return await self._run("repair", StepReply, {
+            "reason": reason,
+        })
+
+    async def measure(
+        self,
+        *,
+        candidate: str,
+        metric: str,
+        values: Iterable[float] | None = None,
+        file: StrPath | None = None,
+        column: str | None = None,
+        run: str | None = None,
+        artifacts: Iterable[StrPath] | None = None,
+    ) -> MeasureReply:
+        """Add samples of a metric to a candidate, in the open session.
+
+        Args:
+            candidate: The candidate. The one named `baseline` is the first best.
+            metric: The metric.
+            values: The samples.
+            file: A CSV or JSON Lines file to take the samples from, which is hashed as their evidence.
+            column: The column or key in `file`. By default the metric's name.
+            run: The samples' source, such as a seed. Repeating a run writes nothing.
+            artifacts: Files that the samples came from, which are hashed.
+        """
+        return await self._run("measure", MeasureReply, {
+            "candidate": candidate,
+            "metric": metric,
+            "values": values,
+            "file": file,
+            "column": column,
+            "run": run,
+            "artifacts": artifacts,
+        })
+
+    async def variant(
+        self,
+        *,
+        slug: str,
+        reason: str,
+        sources: Iterable[StrPath] | None = None,
+        command: str | None = None,
+    ) -> VariantReply:
+        """Copy maintained source into a variant of the open session, to change it there.
+
+        Args:
+            slug: The variant's name.
+            reason: Why a change of settings is not enough.
+            sources: The files or folders to copy.
+            command: The command that runs the variant.
+        """
+        return await self._run("variant", VariantReply, {
+            "slug": slug,
+            "reason": reason,
+            "sources": sources,
+            "command": command,
+        })
+
+    async def edit(
+        self,
+        *,
+        paths: Iterable[StrPath] | None = None,
+    ) -> EditReply:
+        """Back up files before editing them in place, which needs the user's approval.
+
+        Args:
+            paths: The files.
+        """
+        return await self._run("edit", EditReply, {
+            "paths": paths,
+        })

@@ -1,0 +1,643 @@
+# Generated from loop-core by `make generate`. Do not edit.
+"""The types of every operation's fields and replies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Callable, Literal, TypedDict, Union
+
+from ._reply import Page, Reply
+
+if TYPE_CHECKING:
+    from typing_extensions import Required
+
+StrPath = Union[str, PathLike[str]]
+"""A path. In an operation's fields it starts from the folder that the station was opened at."""
+
+Duration = Union[timedelta, float, str]
+"""A length of time: a timedelta, seconds, or text such as `90s` or `8h`."""
+
+Clock = Callable[[], Union[datetime, str]]
+"""A host's clock. It gives a datetime with a time zone, or RFC 3339 text."""
+
+Action = Literal[
+    "start",
+    "submit",
+    "ready",
+    "decide",
+    "repair",
+    "wait",
+    "ask_user",
+    "standby",
+    "review",
+    "run",
+    "none",
+]
+"""What an agent should do now.
+
+- `start`: Open a session.
+- `submit`: Run the experiment and hand in its result.
+- `ready`: Check the result and ask for review.
+- `decide`: Close the session.
+- `repair`: Mend a fault.
+- `wait`: Wait for others, or for the deadline.
+- `ask_user`: Only the user can move the loop on.
+- `standby`: As a reviewer, wait to be asked.
+- `review`: Review the session.
+- `run`: In a profile, run the `assignments`.
+- `none`: Nothing: the loop has ended.
+"""
+
+ApprovalKind = Literal[
+    "stop",
+    "continue",
+    "budget",
+    "frame",
+    "direct_edit",
+    "history",
+]
+"""What the user agrees to.
+
+- `stop`: Stop the loop, or let the open session stop it.
+- `continue`: Reopen a loop that has stopped or asked.
+- `budget`: Set new limits, and reopen the loop.
+- `frame`: Accept the contract as it now stands.
+- `direct_edit`: Let these paths be edited in place.
+- `history`: Accept the errors that no repair can mend, as they now stand.
+"""
+
+Code = Literal[
+    "no_loop",
+    "ambiguous_loop",
+    "invalid_input",
+    "unreadable",
+    "too_large",
+    "frame_incomplete",
+    "frame_locked",
+    "frame_not_locked",
+    "frame_changed",
+    "history_broken",
+    "loop_closed",
+    "needs_repair",
+    "awaiting_user",
+    "session_open",
+    "budget_exhausted",
+    "retired_axis",
+    "must_pivot",
+    "resource_unavailable",
+    "self_review",
+    "review_not_ready",
+    "out_of_order",
+    "missing_artifact",
+    "source_changed",
+    "review_pending",
+    "review_timeout",
+    "review_quorum",
+    "timeout_too_early",
+    "premature_stop",
+    "gate_failed",
+    "insufficient_evidence",
+    "summaries_stale",
+    "not_owner",
+    "approval_required",
+    "watcher_exists",
+    "variant_invalid",
+    "artifact_changed",
+    "anonymous_signal",
+    "ambiguous_signal",
+    "unclear_time",
+    "future_time",
+    "stalled",
+    "progress_mismatch",
+    "state_stale",
+    "not_renamed",
+    "report_missing",
+    "done_with_block",
+    "paused",
+    "record_missing",
+    "subtasks_unparsed",
+    "protected",
+    "receipt_invalid",
+    "not_portable",
+]
+"""A rule's stable name. Where several rules refuse, the first in this order is given.
+
+- `no_loop`: No loop was found in the folder, a few levels below it or above it.
+- `ambiguous_loop`: Several loops were found. The refusal lists them as `loops`.
+- `invalid_input`: A value makes no sense: NaN, a limit of zero, a negative cost, a misspelt key, a status that the role cannot have, a source outside the project, or a name that is not 1 to 64 letters, digits, `.`, `_` or `-`.
+- `unreadable`: A file that the rules depend on cannot be parsed, or is gone. The message gives the file and line.
+- `too_large`: A contract or flag is over 1 MiB, or another record over 16 MiB. For a flag it only warns.
+- `frame_incomplete`: The goal, a finite budget or the evidence is missing. The refusal has `missing` and one `question` for the user. An existing contract without evidence only warns.
+- `frame_locked`: A second `init` has another frame.
+- `frame_not_locked`: A step is taken while the contract's `frame_locked` is not true.
+- `frame_changed`: The terms in the contract differ from those that were locked, and the user has not approved. Reformatting does not count.
+- `history_broken`: A record that a later one names is edited or gone, running totals do not add up, a session has a decision but no signal, or `head` is not in the history. Only a session without signals refuses, and only `start`.
+- `loop_closed`: A step is taken after the loop has ended.
+- `needs_repair`: `start` while the last session has an unrepaired `review_pending` or `premature_stop`.
+- `awaiting_user`: The loop has asked the user, who has not answered.
+- `session_open`: A session starts, or context is compacted, before the last session is closed.
+- `budget_exhausted`: Work starts with no sessions, wall time or cost left. An open session may always finish.
+- `retired_axis`: `start` on an axis that an earlier decision closed.
+- `must_pivot`: `start` on an axis whose last `stall_limit` sessions brought no promotion.
+- `resource_unavailable`: A resource is busy, or outside the frame's pool.
+- `self_review`: One agent both does the work and reviews it.
+- `review_not_ready`: A reviewer starts or finishes before EXECUTOR-DONE and SUPERVISOR-READY.
+- `out_of_order`: A step lacks the one before it, or an agent gives a second result. A missing SUPERVISOR-RUNNING or REVIEWER-RUNNING only warns.
+- `missing_artifact`: A required or listed file is absent, blank or only headings. Audit only warns for a file outside the loop folder, and for a reviewer's DONE, which then settles nothing.
+- `source_changed`: A source differs from its variant's manifest, with no approved edit. Once the session is closed it only warns.
+- `review_pending`: A session closes while a required reviewer is unsettled or was never asked.
+- `review_timeout`: A session closes after a timeout although `allow_skip_on_timeout` is false, and does not go to the user.
+- `review_quorum`: A session closes short of `required_done_count` because a reviewer was blocked or abstained, and no reason to skip is given. In a session written by hand it only warns.
+- `timeout_too_early`: A timeout is recorded before its deadline.
+- `premature_stop`: The loop is stopped with budget left, without the user's approval or one of the frame's stop conditions.
+- `gate_failed`: A promotion or success is claimed while a protection limit or gate is broken or unmeasured.
+- `insufficient_evidence`: A promotion or success is claimed without proof.
+- `summaries_stale`: A session closes while the ledger does not mention it, or a review is silent about the summaries. Audit only warns.
+- `not_owner`: An agent would write a file that is another's, or that nobody may change.
+- `approval_required`: Maintained source is edited, or a capability used, without the user's approval.
+- `watcher_exists`: An agent waits on a loop that it is already waiting on.
+- `variant_invalid`: A variant's manifest lacks source hashes, or a direct edit lacks its backup or restore manifest.
+- `artifact_changed`: A report, proposal, analysis, review, decision, measurement or piece of evidence differs from its recorded hash. Other artifacts only warn, since harnesses reuse output paths.
+- `anonymous_signal`: A record names no agent, so it is no signal.
+- `ambiguous_signal`: A record contradicts its name or folder, belongs to another loop or cannot be understood, so it is no signal.
+- `unclear_time`: A signal's time has more than one reading, or none. The signal counts, without a time.
+- `future_time`: A signal's time is ahead of now.
+- `stalled`: engine: `continue` after `stall_limit` iterations with too little progress. Equal progress with no gate improving only warns.
+- `progress_mismatch`: tasks: the status file's progress disagrees with the plan's checkboxes.
+- `state_stale`: tasks: the folder is renamed as done, but its state says otherwise.
+- `not_renamed`: tasks: the loop has ended, but its folder keeps its name.
+- `report_missing`: tasks: the loop has ended without `REPORT.md`.
+- `done_with_block`: tasks: the loop has ended although its last audit said BLOCK, outside audit mode.
+- `paused`: phases: a step is taken before a paused loop is resumed.
+- `record_missing`: phases: a completed loop lacks one of its four records.
+- `subtasks_unparsed`: phases: a plan's list of subtasks cannot be read.
+- `protected`: cycle: work is done on a protected branch or path.
+- `receipt_invalid`: cycle: a receipt lacks a key, has a wrong type or contradicts its stop reason.
+- `not_portable`: cycle: a reusable file is named after the product instead of `project-*`.
+"""
+
+Decision = Literal[
+    "promote",
+    "keep",
+    "retire",
+    "pivot_axis",
+    "return_to_best",
+    "needs_more_evidence",
+    "needs_code_variant",
+    "needs_new_axis",
+    "stop",
+    "ask_user",
+    "abstain",
+]
+"""How a session ends.
+
+- `promote`: The candidate becomes the best.
+- `keep`: Go on in this direction.
+- `retire`: Withdraw the candidate, or close the axis if none is named.
+- `pivot_axis`: Close the axis and take another.
+- `return_to_best`: Go on from the best candidate.
+- `needs_more_evidence`: Measure more before judging.
+- `needs_code_variant`: Settings are not enough; the code must vary.
+- `needs_new_axis`: Look for another axis.
+- `stop`: End the loop.
+- `ask_user`: Wait for the user's answer.
+- `abstain`: Decline to decide, and wait for the user.
+"""
+
+Phase = Literal[
+    "executing",
+    "self_review",
+    "review",
+    "deciding",
+    "closed",
+]
+"""Where a station's session stands.
+
+- `executing`: The executor is at work.
+- `self_review`: The supervisor checks the result before asking for review.
+- `review`: Reviewers hold the gate.
+- `deciding`: The supervisor may decide.
+- `closed`: It is decided.
+"""
+
+Protocol = Literal[
+    "station",
+    "engine",
+    "tasks",
+    "phases",
+    "cycle",
+]
+"""A published way to run a loop, with its own folder format.
+
+- `station`: Reviewed sessions under a locked frame.
+- `engine`: Iterations judged by gates, in append-only ledgers.
+- `tasks`: A plan of tasks, each researched, built, audited and verified.
+- `phases`: Loops of plan, develop, experiment and reflect.
+- `cycle`: One work item, verified and repaired in a worktree.
+"""
+
+Role = Literal[
+    "EXECUTOR",
+    "SUPERVISOR",
+    "REVIEWER",
+    "TESTER",
+]
+"""The part that an agent plays in a session.
+
+- `EXECUTOR`: Runs the experiment.
+- `SUPERVISOR`: Checks the result, asks for review and decides.
+- `REVIEWER`: Reviews another's session.
+- `TESTER`: Tests another's session, and counts as a reviewer.
+"""
+
+Severity = Literal[
+    "error",
+    "warning",
+]
+"""How much a finding weighs.
+
+- `error`: It fails the audit until it is repaired or accepted.
+- `warning`: It is worth a look.
+"""
+
+SignalStatus = Literal[
+    "STANDBY",
+    "RUNNING",
+    "HEARTBEAT",
+    "READY",
+    "TIMEOUT",
+    "DONE",
+    "BLOCKED",
+    "ABSTAIN",
+    "VIOLATION",
+    "REPAIRED",
+]
+"""What a signal says.
+
+- `STANDBY`: A reviewer is watching and has not begun.
+- `RUNNING`: Work has begun.
+- `HEARTBEAT`: The agent is still there.
+- `READY`: The session may be reviewed.
+- `TIMEOUT`: A reviewer's deadline has passed.
+- `DONE`: The work is complete and its artifacts exist.
+- `BLOCKED`: The work cannot be done.
+- `ABSTAIN`: The agent declines to judge.
+- `VIOLATION`: A fault of order was noticed.
+- `REPAIRED`: The fault is mended.
+"""
+
+State = Literal[
+    "running",
+    "awaiting_user",
+    "needs_repair",
+    "exhausted",
+    "stopped",
+    "succeeded",
+    "paused",
+]
+"""Where a loop stands.
+
+- `running`: Work can go on.
+- `awaiting_user`: The user must answer first.
+- `needs_repair`: A fault must be mended first.
+- `exhausted`: The budget is used up.
+- `stopped`: It was stopped.
+- `succeeded`: It reached its goal. A station never says so.
+- `paused`: It rests until it is resumed. A station never does.
+"""
+
+
+Write = TypedDict("Write", {
+    "kind": "Required[Literal[\"replace\"] | Literal[\"publish\"] | Literal[\"copy\"] | Literal[\"rename\"] | Literal[\"folder\"]]",
+    "path": "Required[str]",
+    "text": "str",
+    "regenerable": "bool",
+    "from": "str",
+    "sha256": "str",
+}, total=False)
+"""One write. Paths are inside the project, and missing folders are made.
+
+- `kind`:
+- `path`: The file.
+- `text`: Its new content.
+- `regenerable`: It holds nothing that the next command could not write again, so it needs no sync.
+- `from`: The file to copy.
+- `sha256`: The hash that the kernel saw.
+"""
+
+
+@dataclass(frozen=True)
+class InitReply(Reply):
+    """A locked frame."""
+
+    message: str
+    """Always `FRAME LOCKED`."""
+    folder: str
+    """The loop's folder."""
+    loop_id: str
+    """The loop's id, which its flags carry."""
+
+
+@dataclass(frozen=True)
+class StepReply(Reply):
+    """A recorded step."""
+
+    session: int
+    """The session that it belongs to."""
+    path: str
+    """The flag or note that records it."""
+    repeated: bool
+    """It was recorded before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class ApproveReply(Reply):
+    """A recorded approval."""
+
+    kind: ApprovalKind
+    """What was approved."""
+    reference: str
+    """How other records refer to it."""
+    state: State
+    """The loop's state afterwards."""
+    repeated: bool
+    """It was recorded before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class MeasureReply(Reply):
+    """Recorded samples."""
+
+    session: int
+    """The session that they belong to."""
+    samples: int
+    """How many samples of this metric the candidate has in all."""
+    mean: float
+    """Their mean."""
+    repeated: bool
+    """The run was recorded before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class Comparison(Reply):
+    """A candidate set against the best."""
+
+    promotable: bool
+    """Whether the evidence allows `promote` now."""
+    candidate: str
+    """The candidate."""
+    best: str | None
+    """The one to beat."""
+    metric: str | None
+    """The goal metric."""
+    samples: int
+    """The candidate's samples of it."""
+    best_samples: int
+    """The best's samples of it."""
+    gain: float | None
+    """How much better the candidate's mean is. A loss is negative, in either direction."""
+    interval: Interval | None
+    """Where the true gain lies, at this look's share of the error rate."""
+    min_gain: float
+    """What the interval must clear."""
+    gates: list[Gate]
+    """The protection limits."""
+    more_samples: int | None
+    """About how many more samples would settle it, on the side that has fewer."""
+    worth_more: bool
+    """Whether more measuring could plausibly lead to a promotion."""
+    message: str
+    """The verdict and what is still needed, in words."""
+
+
+@dataclass(frozen=True)
+class Interval(Reply):
+    """A range of values."""
+
+    low: float
+    """Its lower end."""
+    high: float
+    """Its upper end."""
+
+
+@dataclass(frozen=True)
+class Gate(Reply):
+    """A protection limit on a candidate's mean."""
+
+    metric: str
+    """The metric."""
+    at_most: float | None
+    """The highest mean allowed."""
+    at_least: float | None
+    """The lowest mean allowed."""
+    mean: float | None
+    """The candidate's mean, if it was measured."""
+    holds: bool
+    """It was measured and is within the limit."""
+
+
+@dataclass(frozen=True)
+class VariantReply(Reply):
+    """A code variant."""
+
+    session: int
+    """The session that it belongs to."""
+    folder: str
+    """Its folder."""
+    files: list[str]
+    """The copies, to be changed freely."""
+    repeated: bool
+    """It was made before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class EditReply(Reply):
+    """Files backed up for a direct edit, or restored after one."""
+
+    paths: list[str]
+    """The files."""
+    repeated: bool
+    """It was done before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class StatusReply(Reply):
+    """A loop at a glance."""
+
+    protocol: Protocol
+    """The protocol that it follows."""
+    state: State
+    """Where it stands."""
+    goal: str
+    """What it is for."""
+    session: int | None
+    """The current session; in other protocols, the iteration or loop."""
+    phase: Phase | None
+    """Where a station's session stands."""
+    axis: str | None
+    """The session's axis."""
+    waiting_for: list[str]
+    """The reviewers that hold the gate now."""
+    deadline: datetime | None
+    """When the first of them times out."""
+    budget: Budget
+    """What may be spent and what is."""
+    best: str | None
+    """The best candidate."""
+    retired: list[str]
+    """The axes that are closed."""
+    head: str | None
+    """The hash of the latest record. Keep it elsewhere, and `audit` can prove the history."""
+    detail: dict[str, Any]
+    """What is particular to a profile. Empty for a station."""
+
+
+@dataclass(frozen=True)
+class Budget(Reply):
+    """What a loop may spend and has spent."""
+
+    sessions_used: int
+    """Sessions started; in other protocols, iterations, turns or loops."""
+    max_sessions: int | None
+    """The limit on them."""
+    wall_time_used: float | None
+    """Seconds since the frame was locked, where wall time is limited."""
+    wall_time_limit: float | None
+    """The limit on wall time, in seconds."""
+    cost_used: float
+    """The sum of all reported costs."""
+    cost_limit: float | None
+    """The limit on cost."""
+
+
+@dataclass(frozen=True)
+class NextReply(Reply):
+    """What to do now."""
+
+    action: Action
+    """The step."""
+    session: int | None
+    """The session to pass to it."""
+    role: Role | None
+    """The role in which to take it."""
+    message: str
+    """The step, in words."""
+    read: list[str]
+    """The files to read first."""
+    write: list[str]
+    """The files that the step writes."""
+    command: str | None
+    """The command line that records it. Words in capitals are yours to fill in."""
+    deadline: datetime | None
+    """When the answer may change even if no file does."""
+    assignments: list[Assignment]
+    """In a profile, the agents to run now. They may all run in parallel."""
+
+
+@dataclass(frozen=True)
+class Assignment(Reply):
+    """One agent for the host to run."""
+
+    role: str
+    """Its role, in the protocol's words."""
+    item: str | None
+    """The task, subtask or gate that it works on."""
+    instruction: str
+    """What it must do."""
+    read: list[str]
+    """The files that it reads."""
+    write: list[str]
+    """The files that it writes."""
+    command: str
+    """The command line that records its outcome."""
+
+
+@dataclass(frozen=True)
+class LogReply(Reply):
+    """A loop's signals."""
+
+    signals: list[LoggedSignal]
+    """By session, then in order."""
+
+
+@dataclass(frozen=True)
+class LoggedSignal(Reply):
+    """One signal, however it was written."""
+
+    session: int
+    """Its session."""
+    agent: str
+    """Who gave it, in upper case."""
+    role: Role
+    """In which role."""
+    status: SignalStatus
+    """What it says."""
+    at: datetime | None
+    """When, if it says."""
+    source: str
+    """The file that holds it."""
+
+
+@dataclass(frozen=True)
+class ResumeReply(Reply):
+    """How to pick a loop up again."""
+
+    read: list[str]
+    """The files to read, in order."""
+    compaction_due: bool
+    """Enough sessions have closed since the last `compact`."""
+
+
+@dataclass(frozen=True)
+class MayWriteReply(Reply):
+    """A write that is allowed."""
+
+    allowed: bool
+    """Always true, since a no is a refusal."""
+    path: str
+    """The file, relative to the project."""
+
+
+@dataclass(frozen=True)
+class AuditReply(Reply):
+    """The verdict on a history."""
+
+    protocol: Protocol
+    """The protocol that it was held to."""
+    ok: bool
+    """There is no unrepaired error."""
+    findings: list[Finding]
+    """Open errors first, then warnings, then what was repaired."""
+
+
+@dataclass(frozen=True)
+class Finding(Reply):
+    """One thing that an audit found."""
+
+    code: Code
+    """The rule's stable name."""
+    severity: Severity
+    """An unrepaired error fails the audit; a warning does not."""
+    session: int | None
+    """The session, iteration or loop that it concerns."""
+    agent: str | None
+    """The agent that it concerns."""
+    path: str | None
+    """The file to look at."""
+    message: str
+    """What happened."""
+    hint: str
+    """What mends it."""
+    repaired: bool
+    """It was repaired, or the user accepted it."""
+
+
+Comparison._conversions = [("interval", "interval", Interval), ("gates", "gates", [Gate])]
+StatusReply._conversions = [("deadline", "deadline", datetime), ("budget", "budget", Budget)]
+NextReply._conversions = [("deadline", "deadline", datetime), ("assignments", "assignments", [Assignment])]
+LogReply._conversions = [("signals", "signals", [LoggedSignal])]
+LoggedSignal._conversions = [("at", "at", datetime)]
+AuditReply._conversions = [("findings", "findings", [Finding])]
