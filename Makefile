@@ -4,13 +4,27 @@ PYTHON ?= python3
 VENV := target/venv
 
 .DEFAULT_GOAL := test
-.PHONY: test test-rust lint lint-rust lint-python lint-node format python node generate example
+.PHONY: python node generate format example
+.PHONY: test test-rust test-python test-node lint lint-rust lint-python lint-node
 
-test: lint test-rust
+# Debug builds of the two packages. Python's is installed in $(VENV).
+python: $(VENV)/.tools
+	VIRTUAL_ENV=$(abspath $(VENV)) $(VENV)/bin/maturin develop --quiet
+
+node: node_modules/.package-lock.json
+	LOOP_STATION_PROFILE=dev npm run --silent prepare
+
+test: lint test-rust test-python test-node
 
 # The two extension modules are tested from their own languages.
 test-rust:
 	cargo test --workspace --exclude loop-py --exclude loop-node
+
+test-python: python
+	$(VENV)/bin/pytest --quiet crates/loop-py/tests
+
+test-node: node
+	node --test crates/loop-node/tests/*.test.mjs
 
 lint: lint-rust lint-python lint-node
 
@@ -21,9 +35,11 @@ lint-rust:
 lint-python: $(VENV)/.tools
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
 
 lint-node: node_modules/.package-lock.json
-	npx biome ci --error-on-warnings --no-errors-on-unmatched
+	npx biome ci --error-on-warnings
+	npx tsc --project crates/loop-node --noEmit
 
 format: $(VENV)/.tools node_modules/.package-lock.json
 	cargo fmt --all
@@ -37,7 +53,7 @@ generate:
 $(VENV)/.tools: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet 'pip>=25.1'
-	$(VENV)/bin/pip install --quiet --no-compile --group dev
+	$(VENV)/bin/pip install --quiet --no-compile --group tools
 	touch $@
 
 node_modules/.package-lock.json: package-lock.json

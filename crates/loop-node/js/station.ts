@@ -1,0 +1,118 @@
+import { pathText } from "./convert.js";
+import { attempt, rethrow } from "./errors.js";
+import { type Clock, Handle, type HostOptions, type JsonObject } from "./handle.js";
+import { type Contents, encoded, Files } from "./memory.js";
+import { native, type Project } from "./native.js";
+import { Operations } from "./operations.js";
+import { type ReviewsOptions, type Session, type SessionsOptions, turns } from "./sessions.js";
+import type { InitOptions, Path } from "./types.js";
+
+/**
+ * A loop of any protocol, on disk or in memory.
+ *
+ * Make one with `init` or `inMemory`, or join one with `open`. The files hold all the state, so any
+ * number of stations, workers and processes may share a loop.
+ */
+export class Station extends Operations {
+  readonly #handle: Handle;
+
+  private constructor(project: Project, clock: Clock | undefined) {
+    if (typeof project?.folder !== "function") {
+      throw new TypeError("use Station.init(path, …) for a new loop, or Station.open(path)");
+    }
+    const handle = new Handle(project, clock);
+    super(handle.run);
+    this.#handle = handle;
+  }
+
+  /**
+   * Lock the frame (goal, budget and evidence) and write the loop's folder.
+   *
+   * Repeating it with the same frame changes nothing.
+   */
+  static async init(path: Path, { clock, ...frame }: InitOptions & HostOptions = {}) {
+    return Station.at(path, { clock }).#lock(frame);
+  }
+
+  /** Lock the frame of a loop that lives in memory and touches no disk. */
+  static async inMemory({ clock, ...frame }: InitOptions & HostOptions = {}) {
+    return Station.fromFiles({}, { clock }).#lock(frame);
+  }
+
+  /** Join the one loop in, below or above a folder. */
+  static async open(path: Path = ".", { clock }: HostOptions = {}): Promise<Station> {
+    return new Station(await native.Project.open(pathText(path)).catch(rethrow), clock);
+  }
+
+  /** Take a folder that need not hold a loop yet, such as for `station.engine.init(…)`. */
+  static at(path: Path, { clock }: HostOptions = {}): Station {
+    const project = attempt(() => native.Project.at(pathText(path)));
+    return new Station(project, clock);
+  }
+
+  /** Make a project in memory from a copy of these files. They need not hold a loop yet. */
+  static fromFiles(files: Contents = {}, { clock }: HostOptions = {}): Station {
+    return new Station(native.Project.fromFiles(encoded(files)), clock);
+  }
+
+  /** Restore a station in memory from what `save` gave, in this or an earlier release. */
+  static fromSaved(saved: Uint8Array, { clock }: HostOptions = {}): Station {
+    const project = attempt(() => native.Project.fromSaved(saved));
+    return new Station(project, clock);
+  }
+
+  async #lock(frame: InitOptions): Promise<Station> {
+    await this._run("init", frame);
+    return this;
+  }
+
+  /**
+   * Start each session and hand it over, until the loop ends or needs the user.
+   *
+   * A session that is open already, as after a crash, comes first, at the step that it reached:
+   * guard each step with `session.needs(…)`. A session that the body leaves open is handed over
+   * again once its next step is due. A body that does not take the step that was due is an error.
+   */
+  sessions(options: SessionsOptions): AsyncGenerator<Session, void> {
+    return turns(this._run, undefined, options);
+  }
+
+  /**
+   * Stand by as a reviewer until the loop ends, and hand over each session to review.
+   *
+   * RUNNING is signalled by then, and the body ends with `session.review(…)`.
+   */
+  reviews(options: ReviewsOptions): AsyncGenerator<Session, void> {
+    return turns(this._run, "REVIEWER", options);
+  }
+
+  /** Run an operation by name, such as `engine.plan`. Fields and reply are the kernel's own JSON. */
+  call(
+    name: string,
+    fields: object = {},
+    { signal }: { signal?: AbortSignal | undefined } = {},
+  ): Promise<JsonObject> {
+    return this.#handle.call(name, fields, signal);
+  }
+
+  /** The folder that paths in replies start from, or null in memory. */
+  get project(): string | null {
+    return this.#handle.project.folder();
+  }
+
+  /** The files of a station in memory, to read and write as an agent would by hand. */
+  get files(): Files {
+    return new Files(this.#handle.project);
+  }
+
+  /** The whole state of a station in memory, as UTF-8 JSON for `fromSaved`. */
+  save(): Uint8Array {
+    return this.#handle.project.save();
+  }
+
+  /** Write the files of a station in memory into a folder, and join the loop there. */
+  async export(path: Path): Promise<Station> {
+    const { project, clock } = this.#handle;
+    return new Station(await project.export(pathText(path)).catch(rethrow), clock);
+  }
+}

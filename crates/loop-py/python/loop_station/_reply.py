@@ -1,0 +1,50 @@
+"""Turning the kernel's JSON into reply objects."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from html import escape
+from typing import Any, ClassVar
+
+
+class Reply:
+    # Each field that JSON does not give as it is: its key, its attribute and its shape.
+    _conversions: ClassVar[Sequence[tuple[str, str, Any]]] = ()
+
+
+class Page(Reply):
+    """A reply that a notebook shows inline."""
+
+    html: str | None
+
+    def _repr_html_(self) -> str | None:
+        if self.html is None:
+            return None
+        # A frame keeps the page's styles and the notebook's apart.
+        style = "width: 100%; height: 48rem; border: 0"
+        page = escape(self.html)
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+    def __repr__(self) -> str:
+        shown = {**vars(self), "html": self.html and f"<{len(self.html)} characters>"}
+        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in shown.items())})"
+
+
+def load(shape: Any, value: Any) -> Any:
+    """A shape is a reply class, `datetime`, `[shape]`, `{str: shape}`, or None for plain data."""
+    if isinstance(shape, type):
+        if shape is datetime and isinstance(value, str):
+            return datetime.fromisoformat(value.replace("Z", "+00:00"))
+        if issubclass(shape, Reply) and isinstance(value, dict):
+            for key, attribute, inner in shape._conversions:
+                value[attribute] = load(inner, value.pop(key, None))
+            # Adopting the dict costs far less than a frozen dataclass's `__init__`.
+            reply = object.__new__(shape)
+            object.__setattr__(reply, "__dict__", value)
+            return reply
+    elif isinstance(shape, list) and isinstance(value, list):
+        return [load(shape[0], item) for item in value]
+    elif isinstance(shape, dict) and isinstance(value, dict):
+        return {key: load(shape[str], item) for key, item in value.items()}
+    return value

@@ -1,0 +1,119 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ._handle import Handle, given
+from ._memory import Files, encoded
+from ._native import Project
+from ._operations import Constructors, Operations
+from ._sessions import Axis, Session, Turns
+from .types import Clock, StrPath
+
+if TYPE_CHECKING:
+    from ._aio import AsyncStation
+
+
+class Station(Constructors, Operations):
+    """A loop of any protocol, on disk or in memory.
+
+    Make one with `init` or `in_memory`, or join one with `open`. The files hold all the state, so
+    any number of stations, threads and processes may share a loop. Each constructor takes a
+    `clock`, to use in place of the system's.
+    """
+
+    __module__ = "loop_station"
+
+    def __init__(self, project: Project, clock: Clock | None = None) -> None:
+        if not isinstance(project, Project):
+            raise TypeError("use Station.init(path, …) for a new loop, or Station.open(path)")
+        self._handle = Handle(project, clock)
+        super().__init__(self._handle.run)
+
+    @classmethod
+    def _create(cls, path: StrPath | None, clock: Clock | None, fields: dict[str, Any]) -> Station:
+        station = cls.from_files(clock=clock) if path is None else cls.at(path, clock=clock)
+        station.call("init", given(fields))
+        return station
+
+    @classmethod
+    def open(cls, path: StrPath = ".", *, clock: Clock | None = None) -> Station:
+        """Join the one loop in, below or above a folder."""
+        return cls(Project.open(path), clock)
+
+    @classmethod
+    def at(cls, path: StrPath, *, clock: Clock | None = None) -> Station:
+        """Take a folder that need not hold a loop yet, such as for `station.engine.init(…)`."""
+        return cls(Project.at(path), clock)
+
+    @classmethod
+    def from_files(
+        cls, files: Mapping[str, str | bytes] | None = None, *, clock: Clock | None = None
+    ) -> Station:
+        """Make a project in memory from a copy of these files. They need not hold a loop yet."""
+        return cls(Project.from_files(encoded(files or {})), clock)
+
+    @classmethod
+    def from_saved(cls, saved: bytes, *, clock: Clock | None = None) -> Station:
+        """Restore a station in memory from what `save` gave, in this or an earlier release."""
+        return cls(Project.from_saved(saved), clock)
+
+    def sessions(
+        self, *, agent: str, axis: Axis = None, resources: Iterable[str] = ()
+    ) -> Iterator[Session]:
+        """Start each session and hand it over, until the loop ends or needs the user.
+
+        A session that is open already, as after a crash, comes first, at the step that it
+        reached: guard each step with `session.needs(…)`. A session that the body leaves open is
+        handed over again once its next step is due.
+
+        Args:
+            agent: The executor, who also supervises.
+            axis: The direction to explore, or a function of the session's number that gives it.
+                By default that of the last session.
+            resources: The resources to use, from the frame's pool.
+
+        Raises:
+            RuntimeError: The body did not take the step that was due.
+        """
+        return Turns(agent, None, axis, resources).each(self)
+
+    def reviews(self, *, agent: str) -> Iterator[Session]:
+        """Stand by as a reviewer until the loop ends, and hand over each session to review.
+
+        RUNNING is signalled by then, and the body ends with `session.review(…)`.
+        """
+        return Turns(agent, "REVIEWER").each(self)
+
+    def call(self, name: str, fields: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Run an operation by name, such as `engine.plan`, and get its reply as plain JSON data."""
+        return self._handle.call(name, fields or {})
+
+    @property
+    def aio(self) -> AsyncStation:
+        """The same loop for asyncio: `await station.aio.wait(agent=…)`."""
+        from ._aio import AsyncStation  # asyncio is slow to import.
+
+        return AsyncStation(self._handle)
+
+    @property
+    def project(self) -> Path | None:
+        """The folder that paths in replies start from, or None in memory."""
+        return self._handle.project.folder()
+
+    @property
+    def files(self) -> Files:
+        """The files of a station in memory, to read and write as an agent would by hand."""
+        return Files(self._handle.project)
+
+    def save(self) -> bytes:
+        """The whole state of a station in memory, as UTF-8 JSON for `from_saved`."""
+        return self._handle.project.save()
+
+    def export(self, path: StrPath) -> Station:
+        """Write the files of a station in memory into a folder, and join the loop there."""
+        return type(self)(self._handle.project.export(path), self._handle.clock)
+
+    def __repr__(self) -> str:
+        return f"<Station {'in memory' if self.project is None else f'at {self.project}'}>"

@@ -1,0 +1,104 @@
+//! `loop_fs::Station` as a Python class.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use loop_fs::{MemoryFiles, Station};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+
+use crate::convert::{Raise, from_json, to_json};
+
+pub fn memory(contents: BTreeMap<String, Vec<u8>>) -> MemoryFiles {
+    let mut files = MemoryFiles::new();
+    contents.into_iter().for_each(|(path, content)| files.insert(&path, content));
+    files
+}
+
+/// A project on disk or in memory.
+#[pyclass(frozen, module = "loop_station._native")]
+pub struct Project(Station);
+
+impl Project {
+    fn with_files<R: Send>(
+        &self,
+        py: Python<'_>,
+        visit: impl FnOnce(&mut MemoryFiles) -> R + Send,
+    ) -> PyResult<R> {
+        py.detach(|| self.0.with_files(visit)).ok_or_else(|| {
+            PyTypeError::new_err("this station is on disk: its files are in `station.project`")
+        })
+    }
+}
+
+#[pymethods]
+impl Project {
+    #[staticmethod]
+    fn at(path: PathBuf) -> PyResult<Self> {
+        Station::at(path).map(Self).or_raise()
+    }
+
+    #[staticmethod]
+    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| Station::open(path)).map(Self).or_raise()
+    }
+
+    #[staticmethod]
+    fn from_files(files: BTreeMap<String, Vec<u8>>) -> Self {
+        Self(Station::in_memory(memory(files)))
+    }
+
+    #[staticmethod]
+    fn from_saved(saved: &[u8]) -> PyResult<Self> {
+        MemoryFiles::restore(saved).map(Station::in_memory).map(Self).or_raise()
+    }
+
+    /// A wait ends with the exception of a signal handler, or of `tick` if that raises one.
+    fn call<'py>(
+        &self,
+        name: &str,
+        fields: &Bound<'py, PyAny>,
+        now: Option<&str>,
+        tick: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, fields) = (fields.py(), to_json(fields)?);
+        let timed = now.map(str::parse).transpose().or_raise()?.map(|now| self.0.with_time(now));
+        let mut interrupted = Ok(());
+        let watching = |_: &_| {
+            interrupted = Python::attach(|py| {
+                py.check_signals()?;
+                tick.iter().try_for_each(|tick| tick.call0(py).map(drop))
+            });
+            if interrupted.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let station = timed.as_ref().unwrap_or(&self.0);
+        let reply = py.detach(|| station.call_watching(name, &fields, watching));
+        interrupted?;
+        from_json(py, &reply.or_raise()?)
+    }
+
+    fn folder(&self, py: Python<'_>) -> Option<PathBuf> {
+        py.detach(|| self.0.project())
+    }
+
+    fn save(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        self.with_files(py, |files| files.save())
+    }
+
+    fn paths(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.with_files(py, |files| files.iter().map(|(path, _)| path).collect())
+    }
+
+    fn read(&self, py: Python<'_>, path: &str) -> PyResult<Option<Vec<u8>>> {
+        self.with_files(py, |files| files.get(path).map(<[u8]>::to_vec))
+    }
+
+    fn write(&self, py: Python<'_>, path: &str, content: &[u8]) -> PyResult<()> {
+        self.with_files(py, |files| files.insert(path, content))
+    }
+
+    fn remove(&self, py: Python<'_>, path: &str) -> PyResult<bool> {
+        self.with_files(py, |files| files.remove(path).is_some())
+    }
+}
