@@ -1,11 +1,69 @@
-//! The engine protocol.
+//! The engine protocol: iterations of plan, trace, evaluate and decide, judged by gates.
+//!
+//! Its folder is that of loop-engine, so either tool can continue what the other wrote.
 
-use crate::Protocol;
+mod artifacts;
+mod audit;
+mod capabilities;
+mod commands;
+mod contract;
+mod handoff;
+mod history;
+mod layout;
+mod reads;
+mod records;
+mod repair;
+mod rules;
+mod scan;
+mod steps;
+
+pub use commands::*;
+#[doc(hidden)]
+pub use layout::indented as original_json;
+
+use crate::api::operation::info;
+use crate::kernel::locate::holds;
+use crate::kernel::path;
 use crate::kernel::protocol::Rules;
+use crate::{Files, Location, Protocol};
+
+const SCIENCE: &str = ".science";
+const STUDY: &str = ".science/study.json";
+/// The live loop. Those that were forked from lie beside it, as `loop-1` and so on.
+const LOOP: &str = ".science/loop";
 
 pub(crate) static RULES: Rules = Rules {
     protocol: Protocol::Engine,
-    loops_at: |_, _| Vec::new(),
-    operations: &[],
-    ..crate::station::RULES
+    loops_at,
+    status: reads::status,
+    next: reads::next,
+    audit: audit::audit,
+    operations: &[
+        info::<EngineInit>(),
+        info::<EnginePlan>(),
+        info::<EngineTrace>(),
+        info::<EngineEvaluate>(),
+        info::<EngineDecide>(),
+        info::<EngineStatus>(),
+        info::<EngineValidate>(),
+        info::<EngineScan>(),
+        info::<EngineRegister>(),
+        info::<EngineList>(),
+        info::<EngineRebuildLock>(),
+        info::<EngineRepair>(),
+        info::<EngineFork>(),
+    ],
 };
+
+fn loops_at(files: &dyn Files, dir: &str) -> Vec<Location> {
+    let is_science = |folder: &&str| path::file_name(folder) == SCIENCE;
+    let (project, folder) = match path::parent(dir).filter(is_science) {
+        Some(science) => (path::parent(science), dir.to_owned()),
+        None if is_science(&dir) => (path::parent(dir), path::join(dir, "loop")),
+        None => (Some(dir), path::join(dir, LOOP)),
+    };
+    let is_loop =
+        |project: &&str| holds(files, &folder, contract::FILE) && holds(files, project, STUDY);
+    let found = project.filter(is_loop);
+    found.map(|project| Location::new(Protocol::Engine, project, &folder)).into_iter().collect()
+}
