@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV := target/venv
 
 .DEFAULT_GOAL := test
-.PHONY: python node generate format example
+.PHONY: python node generate format
 .PHONY: test test-rust test-python test-node lint lint-rust lint-python lint-node
 
 # Debug builds of the two packages. Python's is installed in $(VENV).
@@ -24,7 +24,7 @@ test-python: python
 	$(VENV)/bin/pytest --quiet crates/loop-py/tests
 
 test-node: node
-	node --test crates/loop-node/tests/*.test.mjs
+	node --test --test-timeout=120000 crates/loop-node/tests/*.test.mjs
 
 lint: lint-rust lint-python lint-node
 
