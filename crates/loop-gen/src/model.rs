@@ -2,10 +2,6 @@
 
 use serde_json::{Map, Value};
 
-/// Fields whose name ends in one of these words, or its plural, hold paths.
-const PATH_WORDS: &[&str] =
-    &["artifact", "dir", "file", "folder", "output", "path", "root", "source", "worktree"];
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Null,
@@ -159,9 +155,10 @@ impl Reader<'_> {
     }
 
     fn plain(&self, field: &str, type_name: &Value, schema: &Value) -> Type {
-        let last_word = field.rsplit('_').next().unwrap_or(field).trim_end_matches('s');
-        let is_path = PATH_WORDS.contains(&last_word) || doc(schema).starts_with("The path");
-        let inner = |key: &str| Box::new(self.kind(field, &schema[key]));
+        let inner = |key: &str| match self.kind(field, &schema[key]) {
+            Type::Text if is_path(field, &doc(schema)) => Box::new(Type::Path),
+            other => Box::new(other),
+        };
         match (type_name.as_str().unwrap_or_default(), schema["format"].as_str()) {
             ("null", _) => Type::Null,
             (_, Some("duration")) => Type::Duration,
@@ -169,13 +166,22 @@ impl Reader<'_> {
             ("boolean", _) => Type::Boolean,
             ("integer", _) => Type::Integer,
             ("number", _) => Type::Number,
-            ("string", _) if is_path => Type::Path,
+            ("string", _) if is_path(field, &doc(schema)) => Type::Path,
             ("string", _) => Type::Text,
             ("array", _) => Type::List(inner("items")),
             ("object", _) => Type::Map(inner("additionalProperties")),
             _ => Type::Json,
         }
     }
+}
+
+/// The kernel's paths are plain text, so a field's name or the start of its description must tell.
+/// Only annotations depend on it: at run time every field takes a path.
+fn is_path(field: &str, doc: &str) -> bool {
+    const WORDS: &[&str] =
+        &["artifact", "dir", "file", "folder", "output", "path", "root", "source"];
+    let telling = field.rsplit('_').take(1).chain(doc.split([' ', ',', '.']).take(2));
+    telling.map(str::to_lowercase).any(|word| WORDS.contains(&word.trim_end_matches('s')))
 }
 
 fn doc(schema: &Value) -> String {
@@ -243,6 +249,8 @@ mod tests {
         assert_eq!(read("x", json!({"$ref": "#/$defs/Mode"})), Enum("Mode".into()));
         assert_eq!(read("x", json!({"$ref": "#/$defs/Task"})), Record("TaskInput".into()));
         assert_eq!(read("changed_paths", json!({"type": "string"})), Path);
+        let listed = json!({"type": "array", "items": {"type": "string"}, "description": "Files."});
+        assert_eq!(read("evidence", listed), List(Path.into()));
         assert_eq!(read("resources", json!({"type": "string"})), Text);
     }
 
