@@ -3,6 +3,77 @@
 import { Methods, type Records, type Shape } from "./methods.js";
 import type * as t from "./types.js";
 
+export class EngineOperations extends Methods {
+  /** Write the contract of a bounded loop, in a project that has `.science/study.json`. */
+  init(options: t.EngineInitOptions): Promise<t.EngineInitReply> {
+    return this._run("engine.init", options);
+  }
+
+  /** Open the next iteration. */
+  plan(options: t.EnginePlanOptions): Promise<t.EngineStepReply> {
+    return this._run("engine.plan", options);
+  }
+
+  /** Record a run of the open iteration. */
+  trace(options: t.EngineTraceOptions): Promise<t.EngineStepReply> {
+    return this._run("engine.trace", options);
+  }
+
+  /** Record a gate's verdict on the open iteration. */
+  evaluate(options: t.EngineEvaluateOptions): Promise<t.EngineStepReply> {
+    return this._run("engine.evaluate", options);
+  }
+
+  /** Close the open iteration, and write `NEXT.md`. */
+  decide(options: t.EngineDecideOptions): Promise<t.EngineStepReply> {
+    return this._run("engine.decide", options);
+  }
+
+  /** Show the engine loop at a glance, whatever other loops the project has. */
+  status(): Promise<t.StatusReply> {
+    return this._run("engine.status", {});
+  }
+
+  /** Audit the engine loop, whatever other loops the project has. */
+  validate(options: t.EngineValidateOptions = {}): Promise<t.AuditReply> {
+    return this._run("engine.validate", options);
+  }
+
+  /** Hash a capability's checkout, search it for secrets and risky commands, and write a report. */
+  scan(options: t.EngineScanOptions): Promise<t.EngineScanReply> {
+    return this._run("engine.scan", options);
+  }
+
+  /** Record a pinned capability and how far it is trusted. A known id is superseded. */
+  register(options: t.EngineRegisterOptions): Promise<t.EngineRegisterReply> {
+    return this._run("engine.register", options);
+  }
+
+  /** List the registered capabilities. */
+  list(): Promise<t.EngineListReply> {
+    return this._run("engine.list", {});
+  }
+
+  /** Write `capability-lock.json` again from the registry. */
+  rebuildLock(): Promise<t.EngineLockReply> {
+    return this._run("engine.rebuild_lock", {});
+  }
+
+  /** Move a ledger's torn last line aside, and write `NEXT.md` and the lock again if need be. */
+  repair(): Promise<t.EngineRepairReply> {
+    return this._run("engine.repair", {});
+  }
+
+  /**
+   * Start a new contract that points back to the old loop, which is kept beside it.
+   *
+   * Terms that are left out stay as they were. Capabilities must be registered again.
+   */
+  fork(options: t.EngineForkOptions = {}): Promise<t.EngineInitReply> {
+    return this._run("engine.fork", options);
+  }
+}
+
 export class Operations extends Methods {
   /**
    * Open the next session.
@@ -116,6 +187,11 @@ export class Operations extends Methods {
   audit(options: t.AuditOptions = {}): Promise<t.AuditReply> {
     return this._run("audit", options);
   }
+
+  /** The operations of the `engine` protocol. */
+  get engine(): EngineOperations {
+    return new EngineOperations(this._run);
+  }
 }
 
 export class SessionOperations extends Methods {
@@ -188,6 +264,19 @@ export const RECORDS: Records = {
   ResumeOptions: {  },
   MayWriteOptions: { agent: ["agent", null], path: ["path", null] },
   AuditOptions: { head: ["head", null] },
+  EngineInitOptions: { objective: ["objective", null], gates: ["gates", null], maxIterations: ["max_iterations", null], stallLimit: ["stall_limit", null], minProgress: ["min_progress", null], budgetUnit: ["budget_unit", null], budgetLimit: ["budget_limit", null] },
+  EnginePlanOptions: { id: ["id", null], objective: ["objective", null], capabilities: ["capabilities", null], inputs: ["inputs", null] },
+  EngineTraceOptions: { id: ["id", null], iteration: ["iteration", null], status: ["status", null], summary: ["summary", null], capabilities: ["capabilities", null], outputs: ["outputs", null], cost: ["cost", null], durationSeconds: ["duration_seconds", null] },
+  EngineEvaluateOptions: { id: ["id", null], iteration: ["iteration", null], gate: ["gate", null], verdict: ["verdict", null], summary: ["summary", null], score: ["score", null], evidence: ["evidence", null] },
+  EngineDecideOptions: { id: ["id", null], iteration: ["iteration", null], decision: ["decision", null], reason: ["reason", null], progress: ["progress", null], nextAction: ["next_action", null] },
+  EngineStatusOptions: {  },
+  EngineValidateOptions: { head: ["head", null] },
+  EngineScanOptions: { path: ["path", null], output: ["output", null] },
+  EngineRegisterOptions: { id: ["id", null], kind: ["kind", null], source: ["source", null], revision: ["revision", null], license: ["license", null], invocation: ["invocation", null], inputContract: ["input_contract", null], outputContract: ["output_contract", null], trust: ["trust", null], scanReport: ["scan_report", null], reviewedBy: ["reviewed_by", null], acceptRisk: ["accept_risk", null], notes: ["notes", null] },
+  EngineListOptions: {  },
+  EngineRebuildLockOptions: {  },
+  EngineRepairOptions: {  },
+  EngineForkOptions: { objective: ["objective", null], gates: ["gates", null], maxIterations: ["max_iterations", null], stallLimit: ["stall_limit", null], minProgress: ["min_progress", null], budgetUnit: ["budget_unit", null], budgetLimit: ["budget_limit", null], reason: ["reason", null] },
   Write: { kind: ["kind", null], path: ["path", null], text: ["text", null], regenerable: ["regenerable", null], from: ["from", null], sha256: ["sha256", null] },
   InitReply: { message: ["message", null], folder: ["folder", null], loopId: ["loop_id", null] },
   StepReply: { session: ["session", null], path: ["path", null], repeated: ["repeated", null] },
@@ -208,6 +297,16 @@ export const RECORDS: Records = {
   MayWriteReply: { allowed: ["allowed", null], path: ["path", null] },
   AuditReply: { protocol: ["protocol", null], ok: ["ok", null], findings: ["findings", { list: "Finding" }] },
   Finding: { code: ["code", null], severity: ["severity", null], session: ["session", null], agent: ["agent", null], path: ["path", null], message: ["message", null], hint: ["hint", null], repaired: ["repaired", null] },
+  EngineInitReply: { folder: ["folder", null], loopId: ["loop_id", null], forkedFrom: ["forked_from", null], repeated: ["repeated", null] },
+  EngineStepReply: { message: ["message", null], id: ["id", null], sequence: ["sequence", null], repeated: ["repeated", null] },
+  EngineScanReply: { status: ["status", null], output: ["output", null], treeSha256: ["tree_sha256", null], fileCount: ["file_count", null], critical: ["critical", null], warnings: ["warnings", null], findings: ["findings", { list: "EngineScanFinding" }], skipped: ["skipped", { list: "EngineScanSkip" }] },
+  EngineScanFinding: { severity: ["severity", null], code: ["code", null], path: ["path", null], line: ["line", null], message: ["message", null] },
+  EngineScanSkip: { path: ["path", null], reason: ["reason", null] },
+  EngineRegisterReply: { message: ["message", null], eventId: ["event_id", null], repeated: ["repeated", null] },
+  EngineListReply: { capabilities: ["capabilities", { list: "EngineCapability" }] },
+  EngineCapability: { id: ["id", null], kind: ["kind", null], trust: ["trust", null], revision: ["revision", null], invocation: ["invocation", null] },
+  EngineLockReply: { message: ["message", null], events: ["events", null] },
+  EngineRepairReply: { mended: ["mended", null], kept: ["kept", null] },
 };
 
 export const OPERATIONS = {
@@ -233,4 +332,17 @@ export const OPERATIONS = {
   "resume": ["ResumeOptions", "ResumeReply"],
   "may_write": ["MayWriteOptions", "MayWriteReply"],
   "audit": ["AuditOptions", "AuditReply"],
+  "engine.init": ["EngineInitOptions", "EngineInitReply"],
+  "engine.plan": ["EnginePlanOptions", "EngineStepReply"],
+  "engine.trace": ["EngineTraceOptions", "EngineStepReply"],
+  "engine.evaluate": ["EngineEvaluateOptions", "EngineStepReply"],
+  "engine.decide": ["EngineDecideOptions", "EngineStepReply"],
+  "engine.status": ["EngineStatusOptions", "StatusReply"],
+  "engine.validate": ["EngineValidateOptions", "AuditReply"],
+  "engine.scan": ["EngineScanOptions", "EngineScanReply"],
+  "engine.register": ["EngineRegisterOptions", "EngineRegisterReply"],
+  "engine.list": ["EngineListOptions", "EngineListReply"],
+  "engine.rebuild_lock": ["EngineRebuildLockOptions", "EngineLockReply"],
+  "engine.repair": ["EngineRepairOptions", "EngineRepairReply"],
+  "engine.fork": ["EngineForkOptions", "EngineInitReply"],
 } as const satisfies Record<string, readonly [options: string, reply: Shape]>;

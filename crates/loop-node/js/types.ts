@@ -194,6 +194,88 @@ export type Decision =
   | "abstain";
 
 /**
+ * How an iteration ends.
+ *
+ * - `continue`: Another iteration follows.
+ * - `succeed`: Every gate passes, and the loop ends.
+ * - `stop`: The loop ends without success.
+ */
+export type EngineDecision =
+  | "continue"
+  | "succeed"
+  | "stop";
+
+/**
+ * What a capability is.
+ *
+ * - `skill`: An agent's skill.
+ * - `plugin`: An agent's plugin.
+ * - `mcp`: An MCP server.
+ * - `command`: A local program.
+ * - `service`: A remote service.
+ */
+export type EngineKind =
+  | "skill"
+  | "plugin"
+  | "mcp"
+  | "command"
+  | "service";
+
+/**
+ * The verdict of a scan.
+ *
+ * - `pass`: Nothing was found.
+ * - `review`: There are warnings, which an approval must accept.
+ * - `block`: Something critical was found.
+ */
+export type EngineScanStatus =
+  | "pass"
+  | "review"
+  | "block";
+
+/**
+ * How a run ended.
+ *
+ * - `completed`: It ran to its end.
+ * - `failed`: It broke off with an error.
+ * - `blocked`: It could not be run.
+ * - `cancelled`: It was called off.
+ */
+export type EngineTraceStatus =
+  | "completed"
+  | "failed"
+  | "blocked"
+  | "cancelled";
+
+/**
+ * How far a capability is trusted.
+ *
+ * - `unreviewed`: Nobody has looked at it.
+ * - `reviewed`: It was looked at, and may not be used yet.
+ * - `approved`: It may be used.
+ * - `blocked`: This revision may never be used.
+ */
+export type EngineTrust =
+  | "unreviewed"
+  | "reviewed"
+  | "approved"
+  | "blocked";
+
+/**
+ * What an evaluation says of a gate.
+ *
+ * - `pass`: The gate's rule is met.
+ * - `fail`: The gate's rule is not met.
+ * - `error`: The check itself broke.
+ * - `not-run`: The check was left out.
+ */
+export type EngineVerdict =
+  | "pass"
+  | "fail"
+  | "error"
+  | "not-run";
+
+/**
  * Where a station's session stands.
  *
  * - `executing`: The executor is at work.
@@ -305,7 +387,7 @@ export interface Write {
   /** It holds nothing that the next command could not write again, so it needs no sync. */
   regenerable?: boolean | null | undefined;
   /** The file to copy. */
-  from?: string | null | undefined;
+  from?: Path | string | null | undefined;
   /** The hash that the kernel saw. */
   sha256?: string | null | undefined;
 }
@@ -591,6 +673,166 @@ export interface AuditOptions {
   head?: string | null | undefined;
 }
 
+/** The options of `engine.init`. */
+export interface EngineInitOptions {
+  /** What the loop must achieve. */
+  objective: string;
+  /** What success must meet, each as `ID:description`. At least one. */
+  gates?: ReadonlyArray<string> | null | undefined;
+  /** The most iterations. By default 8. */
+  maxIterations?: number | null | undefined;
+  /** How many iterations in a row with too little progress end the loop. By default 2. */
+  stallLimit?: number | null | undefined;
+  /** The least progress that counts, from 0 to 1. By default 0.01. */
+  minProgress?: number | null | undefined;
+  /** The unit of costs, such as `usd`. */
+  budgetUnit?: string | null | undefined;
+  /** The cost at which the loop may not continue. */
+  budgetLimit?: number | null | undefined;
+}
+
+/** The options of `engine.plan`. */
+export interface EnginePlanOptions {
+  /** A new id for the iteration, such as `I001`. */
+  id: string;
+  /** What this iteration tests. */
+  objective: string;
+  /** The approved capabilities that it may use. */
+  capabilities?: ReadonlyArray<string> | null | undefined;
+  /** The files that it starts from. They are hashed. */
+  inputs?: ReadonlyArray<Path> | null | undefined;
+}
+
+/** The options of `engine.trace`. */
+export interface EngineTraceOptions {
+  /** A new id for the trace, such as `T001`. */
+  id: string;
+  /** The open iteration. */
+  iteration: string;
+  /** How the run ended. */
+  status: EngineTraceStatus;
+  /** What was observed. */
+  summary: string;
+  /** The planned capabilities that it used. */
+  capabilities?: ReadonlyArray<string> | null | undefined;
+  /** The files that it produced. They are hashed. */
+  outputs?: ReadonlyArray<Path> | null | undefined;
+  /** What it cost, in the contract's unit. */
+  cost?: number | null | undefined;
+  /** How long it took. */
+  durationSeconds?: number | null | undefined;
+}
+
+/** The options of `engine.evaluate`. */
+export interface EngineEvaluateOptions {
+  /** A new id for the evaluation, such as `V001`. */
+  id: string;
+  /** The open iteration. */
+  iteration: string;
+  /** The gate's id. */
+  gate: string;
+  /** The verdict. */
+  verdict: EngineVerdict;
+  /** Why. */
+  summary: string;
+  /** How well the gate is met, from 0 to 1. */
+  score?: number | null | undefined;
+  /** The files that show it. They are hashed, and success needs at least one. */
+  evidence?: ReadonlyArray<Path> | null | undefined;
+}
+
+/** The options of `engine.decide`. */
+export interface EngineDecideOptions {
+  /** A new id for the decision, such as `X001`. */
+  id: string;
+  /** The open iteration. */
+  iteration: string;
+  /** The decision. */
+  decision: EngineDecision;
+  /** Why. */
+  reason: string;
+  /** The progress that the iteration made, from 0 to 1. */
+  progress?: number | null | undefined;
+  /** What to try next. `continue` needs it. */
+  nextAction?: string | null | undefined;
+}
+
+/** The options of `engine.status`. */
+export type EngineStatusOptions = { [key: string]: never };
+
+/** The options of `engine.validate`. */
+export interface EngineValidateOptions {
+  /** A `head` from an earlier `status`, which must still be in the history. */
+  head?: string | null | undefined;
+}
+
+/** The options of `engine.scan`. */
+export interface EngineScanOptions {
+  /** The checkout's folder. */
+  path: Path;
+  /** The report to write. */
+  output: Path;
+}
+
+/** The options of `engine.register`. */
+export interface EngineRegisterOptions {
+  /** The capability's id. */
+  id: string;
+  /** What it is. */
+  kind: EngineKind;
+  /** Where it comes from. */
+  source: Path;
+  /** A commit id or an exact version. */
+  revision: string;
+  /** Its licence, or `UNKNOWN`. */
+  license: string;
+  /** How it is called. */
+  invocation: string;
+  /** What it takes. */
+  inputContract?: string | null | undefined;
+  /** What it gives. */
+  outputContract?: string | null | undefined;
+  /** How far it is trusted. By default `unreviewed`. */
+  trust?: EngineTrust | null | undefined;
+  /** The report of its scan. An approval needs one, and scans the checkout again. */
+  scanReport?: string | null | undefined;
+  /** The person or team that approves it. */
+  reviewedBy?: string | null | undefined;
+  /** The scan's warnings are accepted. */
+  acceptRisk?: boolean | null | undefined;
+  /** Anything else worth keeping. */
+  notes?: string | null | undefined;
+}
+
+/** The options of `engine.list`. */
+export type EngineListOptions = { [key: string]: never };
+
+/** The options of `engine.rebuild_lock`. */
+export type EngineRebuildLockOptions = { [key: string]: never };
+
+/** The options of `engine.repair`. */
+export type EngineRepairOptions = { [key: string]: never };
+
+/** The options of `engine.fork`. */
+export interface EngineForkOptions {
+  /** What the loop must achieve. */
+  objective?: string | null | undefined;
+  /** What success must meet, each as `ID:description`. They replace all the old gates. */
+  gates?: ReadonlyArray<string> | null | undefined;
+  /** The most iterations. */
+  maxIterations?: number | null | undefined;
+  /** How many iterations in a row with too little progress end the loop. */
+  stallLimit?: number | null | undefined;
+  /** The least progress that counts, from 0 to 1. */
+  minProgress?: number | null | undefined;
+  /** The unit of costs. */
+  budgetUnit?: string | null | undefined;
+  /** The cost at which the loop may not continue. */
+  budgetLimit?: number | null | undefined;
+  /** Why the contract changes. */
+  reason?: string | null | undefined;
+}
+
 /** A locked frame. */
 export interface InitReply {
   /** Always `FRAME LOCKED`. */
@@ -857,4 +1099,116 @@ export interface Finding {
   hint: string;
   /** It was repaired, or the user accepted it. */
   repaired: boolean;
+}
+
+/** A new contract. */
+export interface EngineInitReply {
+  /** The loop's folder. */
+  folder: string;
+  /** The contract's id. */
+  loopId: string;
+  /** After a fork, the folder that keeps the old loop. */
+  forkedFrom: string | null;
+  /** It was written before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** A recorded plan, trace, evaluation or decision. */
+export interface EngineStepReply {
+  /** What was recorded, in words. */
+  message: string;
+  /** The record's id. */
+  id: string;
+  /** Its iteration's number, from 1. */
+  sequence: number;
+  /** It was recorded before, and is not recorded again. */
+  repeated: boolean;
+}
+
+/** A written scan report. */
+export interface EngineScanReply {
+  /** The verdict. */
+  status: EngineScanStatus;
+  /** The report. */
+  output: string;
+  /** The hash of the checkout. */
+  treeSha256: string;
+  /** How many files and links that hash covers. */
+  fileCount: number;
+  /** How many findings are critical. */
+  critical: number;
+  /** How many are warnings. */
+  warnings: number;
+  /** The first hit of each rule in each file. */
+  findings: Array<EngineScanFinding>;
+  /** What was not searched. */
+  skipped: Array<EngineScanSkip>;
+}
+
+/** Something that a scan found. */
+export interface EngineScanFinding {
+  /** `critical` or `warning`. */
+  severity: string;
+  /** The scanner's rule, such as `PIPE_TO_SHELL`. */
+  code: string;
+  /** The file, from the checkout. */
+  path: string;
+  /** The line, from 1. */
+  line: number | null;
+  /** What it means. */
+  message: string;
+}
+
+/** A file or folder that a scan did not search. */
+export interface EngineScanSkip {
+  /** Its path, from the checkout. */
+  path: string;
+  /** Why not. */
+  reason: string;
+}
+
+/** A registered capability. */
+export interface EngineRegisterReply {
+  /** What was recorded, in words. */
+  message: string;
+  /** The id of the registry's event. */
+  eventId: string;
+  /** The registry said the same already, and gained no event. */
+  repeated: boolean;
+}
+
+/** The registry as it now stands. */
+export interface EngineListReply {
+  /** By id. */
+  capabilities: Array<EngineCapability>;
+}
+
+/** A capability, as its latest event describes it. */
+export interface EngineCapability {
+  /** Its id. */
+  id: string;
+  /** What it is. */
+  kind: string;
+  /** How far it is trusted. */
+  trust: string;
+  /** Its pinned revision. */
+  revision: string;
+  /** How it is called. */
+  invocation: string;
+}
+
+/** A lock that matches the registry. */
+export interface EngineLockReply {
+  /** What was done, in words. */
+  message: string;
+  /** How many events the registry has. */
+  events: number;
+}
+
+/** A repaired loop. */
+export interface EngineRepairReply {
+  /** The files that were written again. Empty if nothing needed it. */
+  mended: Array<string>;
+  /** Copies of the damaged ledgers, as they were. */
+  kept: Array<string>;
 }

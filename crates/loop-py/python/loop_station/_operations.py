@@ -111,6 +111,293 @@ class Constructors:
         })
 
 
+class EngineOperations(Methods):
+    def init(
+        self,
+        *,
+        objective: str,
+        gates: Iterable[str] | None = None,
+        max_iterations: int | None = None,
+        stall_limit: int | None = None,
+        min_progress: float | None = None,
+        budget_unit: str | None = None,
+        budget_limit: float | None = None,
+    ) -> EngineInitReply:
+        """Write the contract of a bounded loop, in a project that has `.science/study.json`.
+
+        Args:
+            objective: What the loop must achieve.
+            gates: What success must meet, each as `ID:description`. At least one.
+            max_iterations: The most iterations. By default 8.
+            stall_limit: How many iterations in a row with too little progress end the loop. By default 2.
+            min_progress: The least progress that counts, from 0 to 1. By default 0.01.
+            budget_unit: The unit of costs, such as `usd`.
+            budget_limit: The cost at which the loop may not continue.
+        """
+        return self._run("engine.init", EngineInitReply, {
+            "objective": objective,
+            "gates": gates,
+            "max_iterations": max_iterations,
+            "stall_limit": stall_limit,
+            "min_progress": min_progress,
+            "budget_unit": budget_unit,
+            "budget_limit": budget_limit,
+        })
+
+    def plan(
+        self,
+        *,
+        id: str,
+        objective: str,
+        capabilities: Iterable[str] | None = None,
+        inputs: Iterable[StrPath] | None = None,
+    ) -> EngineStepReply:
+        """Open the next iteration.
+
+        Args:
+            id: A new id for the iteration, such as `I001`.
+            objective: What this iteration tests.
+            capabilities: The approved capabilities that it may use.
+            inputs: The files that it starts from. They are hashed.
+        """
+        return self._run("engine.plan", EngineStepReply, {
+            "id": id,
+            "objective": objective,
+            "capabilities": capabilities,
+            "inputs": inputs,
+        })
+
+    def trace(
+        self,
+        *,
+        id: str,
+        iteration: str,
+        status: EngineTraceStatus,
+        summary: str,
+        capabilities: Iterable[str] | None = None,
+        outputs: Iterable[StrPath] | None = None,
+        cost: float | None = None,
+        duration_seconds: float | None = None,
+    ) -> EngineStepReply:
+        """Record a run of the open iteration.
+
+        Args:
+            id: A new id for the trace, such as `T001`.
+            iteration: The open iteration.
+            status: How the run ended.
+            summary: What was observed.
+            capabilities: The planned capabilities that it used.
+            outputs: The files that it produced. They are hashed.
+            cost: What it cost, in the contract's unit.
+            duration_seconds: How long it took.
+        """
+        return self._run("engine.trace", EngineStepReply, {
+            "id": id,
+            "iteration": iteration,
+            "status": status,
+            "summary": summary,
+            "capabilities": capabilities,
+            "outputs": outputs,
+            "cost": cost,
+            "duration_seconds": duration_seconds,
+        })
+
+    def evaluate(
+        self,
+        *,
+        id: str,
+        iteration: str,
+        gate: str,
+        verdict: EngineVerdict,
+        summary: str,
+        score: float | None = None,
+        evidence: Iterable[StrPath] | None = None,
+    ) -> EngineStepReply:
+        """Record a gate's verdict on the open iteration.
+
+        Args:
+            id: A new id for the evaluation, such as `V001`.
+            iteration: The open iteration.
+            gate: The gate's id.
+            verdict: The verdict.
+            summary: Why.
+            score: How well the gate is met, from 0 to 1.
+            evidence: The files that show it. They are hashed, and success needs at least one.
+        """
+        return self._run("engine.evaluate", EngineStepReply, {
+            "id": id,
+            "iteration": iteration,
+            "gate": gate,
+            "verdict": verdict,
+            "summary": summary,
+            "score": score,
+            "evidence": evidence,
+        })
+
+    def decide(
+        self,
+        *,
+        id: str,
+        iteration: str,
+        decision: EngineDecision,
+        reason: str,
+        progress: float | None = None,
+        next_action: str | None = None,
+    ) -> EngineStepReply:
+        """Close the open iteration, and write `NEXT.md`.
+
+        Args:
+            id: A new id for the decision, such as `X001`.
+            iteration: The open iteration.
+            decision: The decision.
+            reason: Why.
+            progress: The progress that the iteration made, from 0 to 1.
+            next_action: What to try next. `continue` needs it.
+        """
+        return self._run("engine.decide", EngineStepReply, {
+            "id": id,
+            "iteration": iteration,
+            "decision": decision,
+            "reason": reason,
+            "progress": progress,
+            "next_action": next_action,
+        })
+
+    def status(self) -> StatusReply:
+        """Show the engine loop at a glance, whatever other loops the project has."""
+        return self._run("engine.status", StatusReply, {})
+
+    def validate(
+        self,
+        *,
+        head: str | None = None,
+    ) -> AuditReply:
+        """Audit the engine loop, whatever other loops the project has.
+
+        Args:
+            head: A `head` from an earlier `status`, which must still be in the history.
+        """
+        return self._run("engine.validate", AuditReply, {
+            "head": head,
+        })
+
+    def scan(
+        self,
+        *,
+        path: StrPath,
+        output: StrPath,
+    ) -> EngineScanReply:
+        """Hash a capability's checkout, search it for secrets and risky commands, and write a report.
+
+        Args:
+            path: The checkout's folder.
+            output: The report to write.
+        """
+        return self._run("engine.scan", EngineScanReply, {
+            "path": path,
+            "output": output,
+        })
+
+    def register(
+        self,
+        *,
+        id: str,
+        kind: EngineKind,
+        source: StrPath,
+        revision: str,
+        license: str,
+        invocation: str,
+        input_contract: str | None = None,
+        output_contract: str | None = None,
+        trust: EngineTrust | None = None,
+        scan_report: str | None = None,
+        reviewed_by: str | None = None,
+        accept_risk: bool = False,
+        notes: str | None = None,
+    ) -> EngineRegisterReply:
+        """Record a pinned capability and how far it is trusted. A known id is superseded.
+
+        Args:
+            id: The capability's id.
+            kind: What it is.
+            source: Where it comes from.
+            revision: A commit id or an exact version.
+            license: Its licence, or `UNKNOWN`.
+            invocation: How it is called.
+            input_contract: What it takes.
+            output_contract: What it gives.
+            trust: How far it is trusted. By default `unreviewed`.
+            scan_report: The report of its scan. An approval needs one, and scans the checkout again.
+            reviewed_by: The person or team that approves it.
+            accept_risk: The scan's warnings are accepted.
+            notes: Anything else worth keeping.
+        """
+        return self._run("engine.register", EngineRegisterReply, {
+            "id": id,
+            "kind": kind,
+            "source": source,
+            "revision": revision,
+            "license": license,
+            "invocation": invocation,
+            "input_contract": input_contract,
+            "output_contract": output_contract,
+            "trust": trust,
+            "scan_report": scan_report,
+            "reviewed_by": reviewed_by,
+            "accept_risk": accept_risk,
+            "notes": notes,
+        })
+
+    def list(self) -> EngineListReply:
+        """List the registered capabilities."""
+        return self._run("engine.list", EngineListReply, {})
+
+    def rebuild_lock(self) -> EngineLockReply:
+        """Write `capability-lock.json` again from the registry."""
+        return self._run("engine.rebuild_lock", EngineLockReply, {})
+
+    def repair(self) -> EngineRepairReply:
+        """Move a ledger's torn last line aside, and write `NEXT.md` and the lock again if need be."""
+        return self._run("engine.repair", EngineRepairReply, {})
+
+    def fork(
+        self,
+        *,
+        objective: str | None = None,
+        gates: Iterable[str] | None = None,
+        max_iterations: int | None = None,
+        stall_limit: int | None = None,
+        min_progress: float | None = None,
+        budget_unit: str | None = None,
+        budget_limit: float | None = None,
+        reason: str | None = None,
+    ) -> EngineInitReply:
+        """Start a new contract that points back to the old loop, which is kept beside it.
+
+        Terms that are left out stay as they were. Capabilities must be registered again.
+
+        Args:
+            objective: What the loop must achieve.
+            gates: What success must meet, each as `ID:description`. They replace all the old gates.
+            max_iterations: The most iterations.
+            stall_limit: How many iterations in a row with too little progress end the loop.
+            min_progress: The least progress that counts, from 0 to 1.
+            budget_unit: The unit of costs.
+            budget_limit: The cost at which the loop may not continue.
+            reason: Why the contract changes.
+        """
+        return self._run("engine.fork", EngineInitReply, {
+            "objective": objective,
+            "gates": gates,
+            "max_iterations": max_iterations,
+            "stall_limit": stall_limit,
+            "min_progress": min_progress,
+            "budget_unit": budget_unit,
+            "budget_limit": budget_limit,
+            "reason": reason,
+        })
+
+
 class Operations(Methods):
     def start(
         self,
@@ -590,6 +877,11 @@ class Operations(Methods):
             "head": head,
         })
 
+    @property
+    def engine(self) -> EngineOperations:
+        """The operations of the `engine` protocol."""
+        return EngineOperations(self._run)
+
 
 class SessionOperations(Methods):
     def submit(
@@ -824,6 +1116,293 @@ class SessionOperations(Methods):
         """
         return self._run("edit", EditReply, {
             "paths": paths,
+        })
+
+
+class AsyncEngineOperations(Methods):
+    async def init(
+        self,
+        *,
+        objective: str,
+        gates: Iterable[str] | None = None,
+        max_iterations: int | None = None,
+        stall_limit: int | None = None,
+        min_progress: float | None = None,
+        budget_unit: str | None = None,
+        budget_limit: float | None = None,
+    ) -> EngineInitReply:
+        """Write the contract of a bounded loop, in a project that has `.science/study.json`.
+
+        Args:
+            objective: What the loop must achieve.
+            gates: What success must meet, each as `ID:description`. At least one.
+            max_iterations: The most iterations. By default 8.
+            stall_limit: How many iterations in a row with too little progress end the loop. By default 2.
+            min_progress: The least progress that counts, from 0 to 1. By default 0.01.
+            budget_unit: The unit of costs, such as `usd`.
+            budget_limit: The cost at which the loop may not continue.
+        """
+        return await self._run("engine.init", EngineInitReply, {
+            "objective": objective,
+            "gates": gates,
+            "max_iterations": max_iterations,
+            "stall_limit": stall_limit,
+            "min_progress": min_progress,
+            "budget_unit": budget_unit,
+            "budget_limit": budget_limit,
+        })
+
+    async def plan(
+        self,
+        *,
+        id: str,
+        objective: str,
+        capabilities: Iterable[str] | None = None,
+        inputs: Iterable[StrPath] | None = None,
+    ) -> EngineStepReply:
+        """Open the next iteration.
+
+        Args:
+            id: A new id for the iteration, such as `I001`.
+            objective: What this iteration tests.
+            capabilities: The approved capabilities that it may use.
+            inputs: The files that it starts from. They are hashed.
+        """
+        return await self._run("engine.plan", EngineStepReply, {
+            "id": id,
+            "objective": objective,
+            "capabilities": capabilities,
+            "inputs": inputs,
+        })
+
+    async def trace(
+        self,
+        *,
+        id: str,
+        iteration: str,
+        status: EngineTraceStatus,
+        summary: str,
+        capabilities: Iterable[str] | None = None,
+        outputs: Iterable[StrPath] | None = None,
+        cost: float | None = None,
+        duration_seconds: float | None = None,
+    ) -> EngineStepReply:
+        """Record a run of the open iteration.
+
+        Args:
+            id: A new id for the trace, such as `T001`.
+            iteration: The open iteration.
+            status: How the run ended.
+            summary: What was observed.
+            capabilities: The planned capabilities that it used.
+            outputs: The files that it produced. They are hashed.
+            cost: What it cost, in the contract's unit.
+            duration_seconds: How long it took.
+        """
+        return await self._run("engine.trace", EngineStepReply, {
+            "id": id,
+            "iteration": iteration,
+            "status": status,
+            "summary": summary,
+            "capabilities": capabilities,
+            "outputs": outputs,
+            "cost": cost,
+            "duration_seconds": duration_seconds,
+        })
+
+    async def evaluate(
+        self,
+        *,
+        id: str,
+        iteration: str,
+        gate: str,
+        verdict: EngineVerdict,
+        summary: str,
+        score: float | None = None,
+        evidence: Iterable[StrPath] | None = None,
+    ) -> EngineStepReply:
+        """Record a gate's verdict on the open iteration.
+
+        Args:
+            id: A new id for the evaluation, such as `V001`.
+            iteration: The open iteration.
+            gate: The gate's id.
+            verdict: The verdict.
+            summary: Why.
+            score: How well the gate is met, from 0 to 1.
+            evidence: The files that show it. They are hashed, and success needs at least one.
+        """
+        return await self._run("engine.evaluate", EngineStepReply, {
+            "id": id,
+            "iteration": iteration,
+            "gate": gate,
+            "verdict": verdict,
+            "summary": summary,
+            "score": score,
+            "evidence": evidence,
+        })
+
+    async def decide(
+        self,
+        *,
+        id: str,
+        iteration: str,
+        decision: EngineDecision,
+        reason: str,
+        progress: float | None = None,
+        next_action: str | None = None,
+    ) -> EngineStepReply:
+        """Close the open iteration, and write `NEXT.md`.
+
+        Args:
+            id: A new id for the decision, such as `X001`.
+            iteration: The open iteration.
+            decision: The decision.
+            reason: Why.
+            progress: The progress that the iteration made, from 0 to 1.
+            next_action: What to try next. `continue` needs it.
+        """
+        return await self._run("engine.decide", EngineStepReply, {
+            "id": id,
+            "iteration": iteration,
+            "decision": decision,
+            "reason": reason,
+            "progress": progress,
+            "next_action": next_action,
+        })
+
+    async def status(self) -> StatusReply:
+        """Show the engine loop at a glance, whatever other loops the project has."""
+        return await self._run("engine.status", StatusReply, {})
+
+    async def validate(
+        self,
+        *,
+        head: str | None = None,
+    ) -> AuditReply:
+        """Audit the engine loop, whatever other loops the project has.
+
+        Args:
+            head: A `head` from an earlier `status`, which must still be in the history.
+        """
+        return await self._run("engine.validate", AuditReply, {
+            "head": head,
+        })
+
+    async def scan(
+        self,
+        *,
+        path: StrPath,
+        output: StrPath,
+    ) -> EngineScanReply:
+        """Hash a capability's checkout, search it for secrets and risky commands, and write a report.
+
+        Args:
+            path: The checkout's folder.
+            output: The report to write.
+        """
+        return await self._run("engine.scan", EngineScanReply, {
+            "path": path,
+            "output": output,
+        })
+
+    async def register(
+        self,
+        *,
+        id: str,
+        kind: EngineKind,
+        source: StrPath,
+        revision: str,
+        license: str,
+        invocation: str,
+        input_contract: str | None = None,
+        output_contract: str | None = None,
+        trust: EngineTrust | None = None,
+        scan_report: str | None = None,
+        reviewed_by: str | None = None,
+        accept_risk: bool = False,
+        notes: str | None = None,
+    ) -> EngineRegisterReply:
+        """Record a pinned capability and how far it is trusted. A known id is superseded.
+
+        Args:
+            id: The capability's id.
+            kind: What it is.
+            source: Where it comes from.
+            revision: A commit id or an exact version.
+            license: Its licence, or `UNKNOWN`.
+            invocation: How it is called.
+            input_contract: What it takes.
+            output_contract: What it gives.
+            trust: How far it is trusted. By default `unreviewed`.
+            scan_report: The report of its scan. An approval needs one, and scans the checkout again.
+            reviewed_by: The person or team that approves it.
+            accept_risk: The scan's warnings are accepted.
+            notes: Anything else worth keeping.
+        """
+        return await self._run("engine.register", EngineRegisterReply, {
+            "id": id,
+            "kind": kind,
+            "source": source,
+            "revision": revision,
+            "license": license,
+            "invocation": invocation,
+            "input_contract": input_contract,
+            "output_contract": output_contract,
+            "trust": trust,
+            "scan_report": scan_report,
+            "reviewed_by": reviewed_by,
+            "accept_risk": accept_risk,
+            "notes": notes,
+        })
+
+    async def list(self) -> EngineListReply:
+        """List the registered capabilities."""
+        return await self._run("engine.list", EngineListReply, {})
+
+    async def rebuild_lock(self) -> EngineLockReply:
+        """Write `capability-lock.json` again from the registry."""
+        return await self._run("engine.rebuild_lock", EngineLockReply, {})
+
+    async def repair(self) -> EngineRepairReply:
+        """Move a ledger's torn last line aside, and write `NEXT.md` and the lock again if need be."""
+        return await self._run("engine.repair", EngineRepairReply, {})
+
+    async def fork(
+        self,
+        *,
+        objective: str | None = None,
+        gates: Iterable[str] | None = None,
+        max_iterations: int | None = None,
+        stall_limit: int | None = None,
+        min_progress: float | None = None,
+        budget_unit: str | None = None,
+        budget_limit: float | None = None,
+        reason: str | None = None,
+    ) -> EngineInitReply:
+        """Start a new contract that points back to the old loop, which is kept beside it.
+
+        Terms that are left out stay as they were. Capabilities must be registered again.
+
+        Args:
+            objective: What the loop must achieve.
+            gates: What success must meet, each as `ID:description`. They replace all the old gates.
+            max_iterations: The most iterations.
+            stall_limit: How many iterations in a row with too little progress end the loop.
+            min_progress: The least progress that counts, from 0 to 1.
+            budget_unit: The unit of costs.
+            budget_limit: The cost at which the loop may not continue.
+            reason: Why the contract changes.
+        """
+        return await self._run("engine.fork", EngineInitReply, {
+            "objective": objective,
+            "gates": gates,
+            "max_iterations": max_iterations,
+            "stall_limit": stall_limit,
+            "min_progress": min_progress,
+            "budget_unit": budget_unit,
+            "budget_limit": budget_limit,
+            "reason": reason,
         })
 
 
@@ -1305,6 +1884,11 @@ class AsyncOperations(Methods):
         return await self._run("audit", AuditReply, {
             "head": head,
         })
+
+    @property
+    def engine(self) -> AsyncEngineOperations:
+        """The operations of the `engine` protocol."""
+        return AsyncEngineOperations(self._run)
 
 
 class AsyncSessionOperations(Methods):

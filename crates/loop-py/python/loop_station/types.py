@@ -207,6 +207,88 @@ Decision = Literal[
 - `abstain`: Decline to decide, and wait for the user.
 """
 
+EngineDecision = Literal[
+    "continue",
+    "succeed",
+    "stop",
+]
+"""How an iteration ends.
+
+- `continue`: Another iteration follows.
+- `succeed`: Every gate passes, and the loop ends.
+- `stop`: The loop ends without success.
+"""
+
+EngineKind = Literal[
+    "skill",
+    "plugin",
+    "mcp",
+    "command",
+    "service",
+]
+"""What a capability is.
+
+- `skill`: An agent's skill.
+- `plugin`: An agent's plugin.
+- `mcp`: An MCP server.
+- `command`: A local program.
+- `service`: A remote service.
+"""
+
+EngineScanStatus = Literal[
+    "pass",
+    "review",
+    "block",
+]
+"""The verdict of a scan.
+
+- `pass`: Nothing was found.
+- `review`: There are warnings, which an approval must accept.
+- `block`: Something critical was found.
+"""
+
+EngineTraceStatus = Literal[
+    "completed",
+    "failed",
+    "blocked",
+    "cancelled",
+]
+"""How a run ended.
+
+- `completed`: It ran to its end.
+- `failed`: It broke off with an error.
+- `blocked`: It could not be run.
+- `cancelled`: It was called off.
+"""
+
+EngineTrust = Literal[
+    "unreviewed",
+    "reviewed",
+    "approved",
+    "blocked",
+]
+"""How far a capability is trusted.
+
+- `unreviewed`: Nobody has looked at it.
+- `reviewed`: It was looked at, and may not be used yet.
+- `approved`: It may be used.
+- `blocked`: This revision may never be used.
+"""
+
+EngineVerdict = Literal[
+    "pass",
+    "fail",
+    "error",
+    "not-run",
+]
+"""What an evaluation says of a gate.
+
+- `pass`: The gate's rule is met.
+- `fail`: The gate's rule is not met.
+- `error`: The check itself broke.
+- `not-run`: The check was left out.
+"""
+
 Phase = Literal[
     "executing",
     "self_review",
@@ -315,7 +397,7 @@ Write = TypedDict("Write", {
     "path": "Required[str]",
     "text": "str",
     "regenerable": "bool",
-    "from": "str",
+    "from": "StrPath | str",
     "sha256": "str",
 }, total=False)
 """One write. Paths are inside the project, and missing folders are made.
@@ -635,9 +717,143 @@ class Finding(Reply):
     """It was repaired, or the user accepted it."""
 
 
+@dataclass(frozen=True)
+class EngineInitReply(Reply):
+    """A new contract."""
+
+    folder: str
+    """The loop's folder."""
+    loop_id: str
+    """The contract's id."""
+    forked_from: str | None
+    """After a fork, the folder that keeps the old loop."""
+    repeated: bool
+    """It was written before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class EngineStepReply(Reply):
+    """A recorded plan, trace, evaluation or decision."""
+
+    message: str
+    """What was recorded, in words."""
+    id: str
+    """The record's id."""
+    sequence: int
+    """Its iteration's number, from 1."""
+    repeated: bool
+    """It was recorded before, and is not recorded again."""
+
+
+@dataclass(frozen=True)
+class EngineScanReply(Reply):
+    """A written scan report."""
+
+    status: EngineScanStatus
+    """The verdict."""
+    output: str
+    """The report."""
+    tree_sha256: str
+    """The hash of the checkout."""
+    file_count: int
+    """How many files and links that hash covers."""
+    critical: int
+    """How many findings are critical."""
+    warnings: int
+    """How many are warnings."""
+    findings: list[EngineScanFinding]
+    """The first hit of each rule in each file."""
+    skipped: list[EngineScanSkip]
+    """What was not searched."""
+
+
+@dataclass(frozen=True)
+class EngineScanFinding(Reply):
+    """Something that a scan found."""
+
+    severity: str
+    """`critical` or `warning`."""
+    code: str
+    """The scanner's rule, such as `PIPE_TO_SHELL`."""
+    path: str
+    """The file, from the checkout."""
+    line: int | None
+    """The line, from 1."""
+    message: str
+    """What it means."""
+
+
+@dataclass(frozen=True)
+class EngineScanSkip(Reply):
+    """A file or folder that a scan did not search."""
+
+    path: str
+    """Its path, from the checkout."""
+    reason: str
+    """Why not."""
+
+
+@dataclass(frozen=True)
+class EngineRegisterReply(Reply):
+    """A registered capability."""
+
+    message: str
+    """What was recorded, in words."""
+    event_id: str
+    """The id of the registry's event."""
+    repeated: bool
+    """The registry said the same already, and gained no event."""
+
+
+@dataclass(frozen=True)
+class EngineListReply(Reply):
+    """The registry as it now stands."""
+
+    capabilities: list[EngineCapability]
+    """By id."""
+
+
+@dataclass(frozen=True)
+class EngineCapability(Reply):
+    """A capability, as its latest event describes it."""
+
+    id: str
+    """Its id."""
+    kind: str
+    """What it is."""
+    trust: str
+    """How far it is trusted."""
+    revision: str
+    """Its pinned revision."""
+    invocation: str
+    """How it is called."""
+
+
+@dataclass(frozen=True)
+class EngineLockReply(Reply):
+    """A lock that matches the registry."""
+
+    message: str
+    """What was done, in words."""
+    events: int
+    """How many events the registry has."""
+
+
+@dataclass(frozen=True)
+class EngineRepairReply(Reply):
+    """A repaired loop."""
+
+    mended: list[str]
+    """The files that were written again. Empty if nothing needed it."""
+    kept: list[str]
+    """Copies of the damaged ledgers, as they were."""
+
+
 Comparison._conversions = [("interval", "interval", Interval), ("gates", "gates", [Gate])]
 StatusReply._conversions = [("deadline", "deadline", datetime), ("budget", "budget", Budget)]
 NextReply._conversions = [("deadline", "deadline", datetime), ("assignments", "assignments", [Assignment])]
 LogReply._conversions = [("signals", "signals", [LoggedSignal])]
 LoggedSignal._conversions = [("at", "at", datetime)]
 AuditReply._conversions = [("findings", "findings", [Finding])]
+EngineScanReply._conversions = [("findings", "findings", [EngineScanFinding]), ("skipped", "skipped", [EngineScanSkip])]
+EngineListReply._conversions = [("capabilities", "capabilities", [EngineCapability])]
