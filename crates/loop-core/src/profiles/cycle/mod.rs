@@ -1,11 +1,66 @@
-//! The cycle protocol.
+//! The cycle protocol (project-loop): one work item, verified and repaired in a worktree, and a
+//! receipt of what happened. The host runs git and the commands, and reports the facts.
 
-use crate::Protocol;
+mod audit;
+mod commands;
+mod config;
+mod init;
+mod journal;
+mod machine;
+mod reads;
+mod receipt;
+mod select;
+mod steps;
+
+pub use commands::*;
+
+use crate::api::operation::info;
+use crate::kernel::draft::Draft;
+use crate::kernel::locate::holds;
+use crate::kernel::path;
 use crate::kernel::protocol::Rules;
+use crate::{Files, Location, Protocol};
+
+/// Everything that a run writes lies here, and git ignores it.
+const FOLDER: &str = ".project-loop";
 
 pub(crate) static RULES: Rules = Rules {
     protocol: Protocol::Cycle,
-    loops_at: |_, _| Vec::new(),
-    operations: &[],
-    ..crate::station::RULES
+    loops_at,
+    status: reads::status,
+    next: reads::next,
+    audit: audit::audit,
+    operations: &[
+        info::<CycleInit>(),
+        info::<CycleSelect>(),
+        info::<CycleDiscover>(),
+        info::<CycleClaim>(),
+        info::<CycleIsolate>(),
+        info::<CycleReconcile>(),
+        info::<CycleBaseline>(),
+        info::<CycleVerify>(),
+        info::<CycleRepair>(),
+        info::<CycleReview>(),
+        info::<CycleStop>(),
+        info::<CycleReceipt>(),
+        info::<CycleHandoff>(),
+        info::<CycleValidate>(),
+    ],
 };
+
+/// A worktree has a copy of the config, but belongs to the project whose folder it lies in.
+fn loops_at(files: &dyn Files, dir: &str) -> Vec<Location> {
+    let mut above = std::iter::successors(Some(dir), |folder| path::parent(folder));
+    let owner = above.find(|folder| path::file_name(folder) == FOLDER).and_then(path::parent);
+    let project = owner.into_iter().chain([dir]).find(|dir| holds(files, dir, config::FILE));
+    project.map(location).into_iter().collect()
+}
+
+fn location(project: &str) -> Location {
+    Location::new(Protocol::Cycle, project, &path::join(project, FOLDER))
+}
+
+/// Where a path from the config leads.
+fn in_project(draft: &Draft, path: &str) -> String {
+    path::resolve(draft.location.as_ref().map_or("", |location| &location.project), path)
+}

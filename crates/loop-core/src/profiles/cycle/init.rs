@@ -1,0 +1,148 @@
+//! Setting a project up. Files that are there already are left alone.
+
+use super::config::{self, Checker, Config, Maker};
+use super::{CycleInit, CycleInitReply, FOLDER, in_project, location};
+use crate::Refusal;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::{Result, refuse};
+use crate::kernel::name::check_text;
+use crate::text::json::compact;
+
+const SKILL_FILE: &str = ".agents/skills/project-loop/SKILL.md";
+const SKILL: &str = "---
+name: project-loop
+description: Run one bounded cycle that verifies and repairs a single issue or pull request.
+---
+
+1. Save the open issues and pull requests as JSON, and run `loop-station cycle discover`.
+2. Run `loop-station next`, do what it says and record it with the command that it gives.
+   Repeat until it has nothing to run. Report commits and exit codes as they are.
+3. Hand the review to the checker. Never review your own repair.
+
+Never merge or deploy. Run `loop-station cycle stop` when a person must decide, or when going on
+would need a secret, a new permission, a step that cannot be undone or a change to approved
+behaviour.
+";
+
+const VERIFIER: &str = r#"description = "Reviews one work item of a project-loop cycle, and changes nothing."
+sandbox_mode = "read-only"
+developer_instructions = """
+Judge the worktree's diff against the work item and the approved specification.
+Trust what you can see and run, not what the maker says. A test that was weakened is a fail.
+Answer pass, or fail with one short finding for each fault. Edit nothing.
+"""
+"#;
+
+/// A JSON string or list of strings is a TOML one too.
+fn config_text(command: &CycleInit) -> String {
+    let (maker, checker) = (Maker::default(), Checker::default());
+    let or = |given: &Option<String>, default: &str| compact(&given.as_deref().unwrap_or(default));
+    let main = command.default_branch.clone().unwrap_or_else(|| "main".into());
+    let attempts = command.max_attempts.unwrap_or(3);
+    let each_round = command.verifications.len().max(command.startups.len()) as u64;
+    format!(
+        r#"schema_version = 1
+receipt_schema_version = 1
+repository = {repository}
+default_branch = {default_branch}
+dry_run = {dry_run}
+repair_enabled = {repair_enabled}
+
+[protected]
+branches = {branches}
+paths = {paths}
+
+[eligibility]
+ready_markers = ["ready:project-loop"]
+terminal_markers = ["done", "blocked", "cancelled"]
+allow_draft_prs = false
+
+[runtime]
+run_root = "{FOLDER}/runs"
+worktree_root = "{FOLDER}/worktrees"
+retention = "keep"
+
+[commands]
+startup = {startup}
+verification = {verification}
+
+[maker]
+name = {maker}
+runtime = {runtime}
+
+[checker]
+name = {checker}
+config = {definition}
+required_for_stage1 = true
+
+[budgets]
+max_work_items_per_cycle = 1
+max_branches_edited_per_cycle = 1
+max_attempts = {attempts}
+max_commands = {commands}
+timeout_seconds = 1800
+
+[github]
+provider = "host"
+allowed_mutations = []
+receipt_comments_enabled = false
+
+[receipt]
+schema_version = 1
+"#,
+        repository = compact(&command.repository),
+        default_branch = compact(&main),
+        dry_run = command.dry_run,
+        repair_enabled = !command.dry_run && attempts > 0,
+        branches = compact(&[&[main][..], &command.protected_branches].concat()),
+        paths = compact(&command.protected_paths),
+        startup = compact(&command.startups),
+        verification = compact(&command.verifications),
+        runtime = or(&command.runtime, &maker.runtime),
+        maker = or(&command.maker, &maker.name),
+        definition = compact(&checker.config),
+        checker = or(&command.checker, &checker.name),
+        commands = (each_round * (u64::from(attempts) + 2)).max(20),
+    )
+}
+
+/// Makes git ignore the loop's folder, without touching the project's own `.gitignore`.
+pub(super) fn ignore_runs(draft: &mut Draft) -> Result<Option<String>> {
+    write_new(draft, &format!("{FOLDER}/.gitignore"), "*\n".into())
+}
+
+fn write_new(draft: &mut Draft, file: &str, text: String) -> Result<Option<String>> {
+    let path = in_project(draft, file);
+    if draft.exists(&path)? {
+        return Ok(None);
+    }
+    draft.publish(&path, text)?;
+    Ok(Some(path))
+}
+
+pub(super) fn init(draft: &mut Draft, command: &CycleInit) -> Result<CycleInitReply> {
+    let text = config_text(command);
+    let config = Config::parse(&text).map_err(Refusal::invalid)?;
+    let names =
+        [&config.repository, &config.default_branch, &config.maker.name, &config.checker.name];
+    for (field, name) in ["repository", "default_branch", "maker", "checker"].iter().zip(names) {
+        check_text(field, name)?;
+    }
+    let mut commands = command.startups.iter().chain(&command.verifications);
+    commands.try_for_each(|command| check_text("a command", command))?;
+    if config.dry_run { config.check_maker(&config.maker.name) } else { config.check_live() }?;
+
+    draft.location = Some(location(&draft.context.dir));
+    let path = in_project(draft, config::FILE);
+    if draft.exists(&path)? && Config::read(draft)? != config {
+        refuse!(FrameLocked, "{path} exists, with other terms"; "Edit that file to change them.");
+    }
+    let verifier = format!("name = {}\n{VERIFIER}", compact(&config.checker.name));
+    let written = [
+        ignore_runs(draft)?,
+        write_new(draft, &config.checker.config, verifier)?,
+        write_new(draft, SKILL_FILE, SKILL.into())?,
+        write_new(draft, config::FILE, text)?,
+    ];
+    Ok(CycleInitReply { config: path, written: written.into_iter().flatten().collect() })
+}
