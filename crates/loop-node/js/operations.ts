@@ -74,6 +74,82 @@ export class EngineOperations extends Methods {
   }
 }
 
+export class CycleOperations extends Methods {
+  /** Write `project-loop.toml`, the verifier's definition and a skill that runs a cycle. */
+  init(options: t.CycleInitOptions): Promise<t.CycleInitReply> {
+    return this._run("cycle.init", options);
+  }
+
+  /** Say which item a cycle would take, and why not the others. It writes nothing. */
+  select(options: t.CycleSelectOptions): Promise<t.CycleSelection> {
+    return this._run("cycle.select", options);
+  }
+
+  /**
+   * Start a cycle on the one eligible item that sorts first.
+   *
+   * With nothing eligible, or in a dry run, it writes the receipt and the cycle is over.
+   */
+  discover(options: t.CycleDiscoverOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.discover", options);
+  }
+
+  /** Take the selected item. */
+  claim(options: t.CycleClaimOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.claim", options);
+  }
+
+  /** Record the worktree that the cycle works in. */
+  isolate(options: t.CycleIsolateOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.isolate", options);
+  }
+
+  /** Record how the branch stands against its remote and its base. */
+  reconcile(options: t.CycleReconcileOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.reconcile", options);
+  }
+
+  /** Record the startup commands' results, from before any edit. */
+  baseline(options: t.CycleBaselineOptions = {}): Promise<t.CycleStepReply> {
+    return this._run("cycle.baseline", options);
+  }
+
+  /** Record the verification commands' results. */
+  verify(options: t.CycleVerifyOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.verify", options);
+  }
+
+  /** Record one repair. */
+  repair(options: t.CycleRepairOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.repair", options);
+  }
+
+  /** Record the checker's verdict. */
+  review(options: t.CycleReviewOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.review", options);
+  }
+
+  /** Stop the open cycle. Its receipt comes next. */
+  stop(options: t.CycleStopOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.stop", options);
+  }
+
+  /** Write the receipt of the cycle that has stopped, and render it as a comment. */
+  receipt(): Promise<t.CycleStepReply> {
+    return this._run("cycle.receipt", {});
+  }
+
+  /** Record that the receipt has a lasting copy, which ends the cycle. */
+  handoff(options: t.CycleHandoffOptions): Promise<t.CycleStepReply> {
+    return this._run("cycle.handoff", options);
+  }
+
+  /** Check any receipt, and render it as a comment. It needs no loop. */
+  validate(options: t.CycleValidateOptions): Promise<t.CycleValidReceipt> {
+    return this._run("cycle.validate", options);
+  }
+}
+
 export class Operations extends Methods {
   /**
    * Open the next session.
@@ -192,6 +268,11 @@ export class Operations extends Methods {
   get engine(): EngineOperations {
     return new EngineOperations(this._run);
   }
+
+  /** The operations of the `cycle` protocol. */
+  get cycle(): CycleOperations {
+    return new CycleOperations(this._run);
+  }
 }
 
 export class SessionOperations extends Methods {
@@ -277,6 +358,20 @@ export const RECORDS: Records = {
   EngineRebuildLockOptions: {  },
   EngineRepairOptions: {  },
   EngineForkOptions: { objective: ["objective", null], gates: ["gates", null], maxIterations: ["max_iterations", null], stallLimit: ["stall_limit", null], minProgress: ["min_progress", null], budgetUnit: ["budget_unit", null], budgetLimit: ["budget_limit", null], reason: ["reason", null] },
+  CycleInitOptions: { repository: ["repository", null], verifications: ["verifications", null], startups: ["startups", null], defaultBranch: ["default_branch", null], protectedBranches: ["protected_branches", null], protectedPaths: ["protected_paths", null], maker: ["maker", null], runtime: ["runtime", null], checker: ["checker", null], maxAttempts: ["max_attempts", null], dryRun: ["dry_run", null] },
+  CycleSelectOptions: { candidates: ["candidates", null] },
+  CycleDiscoverOptions: { candidates: ["candidates", null], commit: ["commit", null], takeover: ["takeover", null] },
+  CycleClaimOptions: { agent: ["agent", null], commit: ["commit", null], scope: ["scope", null] },
+  CycleIsolateOptions: { worktree: ["worktree", null], branch: ["branch", null], commit: ["commit", null] },
+  CycleReconcileOptions: { commit: ["commit", null], conflicts: ["conflicts", null] },
+  CycleBaselineOptions: { exitCodes: ["exit_codes", null], summaries: ["summaries", null] },
+  CycleVerifyOptions: { commit: ["commit", null], exitCodes: ["exit_codes", null], summaries: ["summaries", null], failures: ["failures", null] },
+  CycleRepairOptions: { agent: ["agent", null], commit: ["commit", null], changedFiles: ["changed_files", null] },
+  CycleReviewOptions: { agent: ["agent", null], verdict: ["verdict", null], commit: ["commit", null], findings: ["findings", null], changedFiles: ["changed_files", null], risks: ["risks", null] },
+  CycleStopOptions: { condition: ["condition", null], reason: ["reason", null], changedFiles: ["changed_files", null] },
+  CycleReceiptOptions: {  },
+  CycleHandoffOptions: { posted: ["posted", null] },
+  CycleValidateOptions: { receipt: ["receipt", null] },
   Write: { kind: ["kind", null], path: ["path", null], text: ["text", null], regenerable: ["regenerable", null], from: ["from", null], sha256: ["sha256", null] },
   InitReply: { message: ["message", null], folder: ["folder", null], loopId: ["loop_id", null] },
   StepReply: { session: ["session", null], path: ["path", null], repeated: ["repeated", null] },
@@ -307,6 +402,12 @@ export const RECORDS: Records = {
   EngineCapability: { id: ["id", null], kind: ["kind", null], trust: ["trust", null], revision: ["revision", null], invocation: ["invocation", null] },
   EngineLockReply: { message: ["message", null], events: ["events", null] },
   EngineRepairReply: { mended: ["mended", null], kept: ["kept", null] },
+  CycleInitReply: { config: ["config", null], written: ["written", null] },
+  CycleSelection: { selected: ["selected", "CycleItem"], candidates: ["candidates", { list: "CycleCandidate" }] },
+  CycleItem: { type: ["type", null], number: ["number", null], title: ["title", null], branch: ["branch", null] },
+  CycleCandidate: { type: ["type", null], number: ["number", null], title: ["title", null], status: ["status", null], reasons: ["reasons", null] },
+  CycleStepReply: { runId: ["run_id", null], state: ["state", null], item: ["item", "CycleItem"], attempts: ["attempts", null], delta: ["delta", null], stopReason: ["stop_reason", null], receipt: ["receipt", null], comment: ["comment", null], repeated: ["repeated", null] },
+  CycleValidReceipt: { runId: ["run_id", null], stopReason: ["stop_reason", null], comment: ["comment", null] },
 };
 
 export const OPERATIONS = {
@@ -345,4 +446,18 @@ export const OPERATIONS = {
   "engine.rebuild_lock": ["EngineRebuildLockOptions", "EngineLockReply"],
   "engine.repair": ["EngineRepairOptions", "EngineRepairReply"],
   "engine.fork": ["EngineForkOptions", "EngineInitReply"],
+  "cycle.init": ["CycleInitOptions", "CycleInitReply"],
+  "cycle.select": ["CycleSelectOptions", "CycleSelection"],
+  "cycle.discover": ["CycleDiscoverOptions", "CycleStepReply"],
+  "cycle.claim": ["CycleClaimOptions", "CycleStepReply"],
+  "cycle.isolate": ["CycleIsolateOptions", "CycleStepReply"],
+  "cycle.reconcile": ["CycleReconcileOptions", "CycleStepReply"],
+  "cycle.baseline": ["CycleBaselineOptions", "CycleStepReply"],
+  "cycle.verify": ["CycleVerifyOptions", "CycleStepReply"],
+  "cycle.repair": ["CycleRepairOptions", "CycleStepReply"],
+  "cycle.review": ["CycleReviewOptions", "CycleStepReply"],
+  "cycle.stop": ["CycleStopOptions", "CycleStepReply"],
+  "cycle.receipt": ["CycleReceiptOptions", "CycleStepReply"],
+  "cycle.handoff": ["CycleHandoffOptions", "CycleStepReply"],
+  "cycle.validate": ["CycleValidateOptions", "CycleValidReceipt"],
 } as const satisfies Record<string, readonly [options: string, reply: Shape]>;

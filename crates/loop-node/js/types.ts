@@ -166,6 +166,90 @@ export type Code =
   | "not_portable";
 
 /**
+ * A reason to stop that only the host can see.
+ *
+ * - `human_decision`: A person must decide something.
+ * - `budget`: A budget is spent.
+ * - `conflict`: The branch conflicts, or someone else has moved it.
+ * - `unexpected_files`: Files changed that should not have.
+ * - `unexpected_scope`: The work is larger than the item.
+ * - `permission`: A permission is missing.
+ * - `secret`: The work needs or would expose a secret.
+ * - `destructive`: The next step could not be undone.
+ * - `behaviour_change`: The fix would alter approved behaviour.
+ * - `protected_branch`: The branch turns out to be protected.
+ * - `configuration`: The config is broken or has changed.
+ * - `other`: Anything else.
+ */
+export type CycleCondition =
+  | "human_decision"
+  | "budget"
+  | "conflict"
+  | "unexpected_files"
+  | "unexpected_scope"
+  | "permission"
+  | "secret"
+  | "destructive"
+  | "behaviour_change"
+  | "protected_branch"
+  | "configuration"
+  | "other";
+
+/**
+ * How a candidate fared.
+ *
+ * - `eligible`: It is the one that was selected.
+ * - `not-selected`: It is eligible, but another comes first.
+ * - `rejected`: It is not eligible.
+ */
+export type CycleEligibility =
+  | "eligible"
+  | "not-selected"
+  | "rejected";
+
+/**
+ * The step that a cycle waits for.
+ *
+ * - `DISCOVER`: Select one eligible item.
+ * - `CLAIM`: Take the item, at its branch's commit.
+ * - `ISOLATE`: Check the branch out in a worktree.
+ * - `RECONCILE`: Compare the branch with its remote and its base.
+ * - `BASELINE`: Run the startup commands.
+ * - `VERIFY`: Run the verification commands.
+ * - `REPAIR`: Mend what failed.
+ * - `INDEPENDENT_REVIEW`: Let the checker judge.
+ * - `RECEIPT`: Write the receipt.
+ * - `HANDOFF`: Post the receipt.
+ * - `STOP`: Nothing: the cycle is over.
+ */
+export type CycleState =
+  | "DISCOVER"
+  | "CLAIM"
+  | "ISOLATE"
+  | "RECONCILE"
+  | "BASELINE"
+  | "VERIFY"
+  | "REPAIR"
+  | "INDEPENDENT_REVIEW"
+  | "RECEIPT"
+  | "HANDOFF"
+  | "STOP";
+
+/**
+ * What the checker says.
+ *
+ * - `pass`: The work is sound.
+ * - `fail`: It has faults that a repair could mend.
+ * - `error`: The review broke off.
+ * - `unavailable`: No checker could be run.
+ */
+export type CycleVerdict =
+  | "pass"
+  | "fail"
+  | "error"
+  | "unavailable";
+
+/**
  * How a session ends.
  *
  * - `promote`: The candidate becomes the best.
@@ -833,6 +917,147 @@ export interface EngineForkOptions {
   reason?: string | null | undefined;
 }
 
+/** The options of `cycle.init`. */
+export interface CycleInitOptions {
+  /** The repository, as `owner/name`. */
+  repository: string;
+  /** The commands that prove an item sound. */
+  verifications?: ReadonlyArray<string> | null | undefined;
+  /** The commands that prepare a worktree. */
+  startups?: ReadonlyArray<string> | null | undefined;
+  /** The branch that work is merged into. By default `main`. */
+  defaultBranch?: string | null | undefined;
+  /** More branches that no cycle may work on: a name, or `prefix/*`. */
+  protectedBranches?: ReadonlyArray<string> | null | undefined;
+  /** Globs of files that no repair may change. */
+  protectedPaths?: ReadonlyArray<Path> | null | undefined;
+  /** The agent that repairs. By default `maker`. */
+  maker?: string | null | undefined;
+  /** Where it runs. By default `local`. */
+  runtime?: string | null | undefined;
+  /** The agent that reviews. By default `project-verifier`. */
+  checker?: string | null | undefined;
+  /** The most repairs in a cycle. By default 3; 0 only verifies. */
+  maxAttempts?: number | null | undefined;
+  /** Only select, and never work on an item. */
+  dryRun?: boolean | null | undefined;
+}
+
+/** The options of `cycle.select`. */
+export interface CycleSelectOptions {
+  /** A list of issues and pull requests, or a JSON file of them. */
+  candidates: Path | { [key: string]: Json } | ReadonlyArray<Json>;
+}
+
+/** The options of `cycle.discover`. */
+export interface CycleDiscoverOptions {
+  /** A list of issues and pull requests, or a JSON file of them. */
+  candidates: Path | { [key: string]: Json } | ReadonlyArray<Json>;
+  /** The commit that the project is at. */
+  commit: string;
+  /** Why a cycle that has run out of time is taken over. */
+  takeover?: string | null | undefined;
+}
+
+/** The options of `cycle.claim`. */
+export interface CycleClaimOptions {
+  /** The maker. */
+  agent: string;
+  /** The commit that the item's branch is at. */
+  commit: string;
+  /** Globs of the files that repairs may change. By default all that are not protected. */
+  scope?: ReadonlyArray<string> | null | undefined;
+}
+
+/** The options of `cycle.isolate`. */
+export interface CycleIsolateOptions {
+  /** Its folder, below the config's `worktree_root`. */
+  worktree: Path;
+  /** The branch that it has checked out. */
+  branch: string;
+  /** The commit that it is at. */
+  commit: string;
+}
+
+/** The options of `cycle.reconcile`. */
+export interface CycleReconcileOptions {
+  /** The commit that the branch is at, after a fetch. */
+  commit: string;
+  /** The files that conflict with the default branch. */
+  conflicts?: ReadonlyArray<Path> | null | undefined;
+}
+
+/** The options of `cycle.baseline`. */
+export interface CycleBaselineOptions {
+  /** One for each command that `next` lists, in its order. */
+  exitCodes?: ReadonlyArray<number> | null | undefined;
+  /** What each command showed, in the same order. */
+  summaries?: ReadonlyArray<string> | null | undefined;
+}
+
+/** The options of `cycle.verify`. */
+export interface CycleVerifyOptions {
+  /** The commit that they ran on. */
+  commit: string;
+  /** One for each command that `next` lists, in its order. */
+  exitCodes?: ReadonlyArray<number> | null | undefined;
+  /** What each command showed, in the same order. */
+  summaries?: ReadonlyArray<string> | null | undefined;
+  /** The tests or checks that fail. Without them only whole commands can be compared. */
+  failures?: ReadonlyArray<string> | null | undefined;
+}
+
+/** The options of `cycle.repair`. */
+export interface CycleRepairOptions {
+  /** The maker, who holds the claim. */
+  agent: string;
+  /** The commit that holds the repair. */
+  commit: string;
+  /** The files that it changes, as git names them. At least one. */
+  changedFiles?: ReadonlyArray<Path> | null | undefined;
+}
+
+/** The options of `cycle.review`. */
+export interface CycleReviewOptions {
+  /** The checker, who is not the maker. */
+  agent: string;
+  /** The verdict. */
+  verdict: CycleVerdict;
+  /** The commit that the worktree is at after the review. */
+  commit: string;
+  /** What is wrong. `fail` needs at least one. */
+  findings?: ReadonlyArray<string> | null | undefined;
+  /** The files that the review left changed. Any stops the cycle. */
+  changedFiles?: ReadonlyArray<Path> | null | undefined;
+  /** Risks that a person should know of. */
+  risks?: ReadonlyArray<string> | null | undefined;
+}
+
+/** The options of `cycle.stop`. */
+export interface CycleStopOptions {
+  /** The kind of reason. */
+  condition: CycleCondition;
+  /** The reason, in words. */
+  reason: string;
+  /** Files that changed outside a recorded repair. `unexpected_files` needs at least one. */
+  changedFiles?: ReadonlyArray<Path> | null | undefined;
+}
+
+/** The options of `cycle.receipt`. */
+export type CycleReceiptOptions = { [key: string]: never };
+
+/** The options of `cycle.handoff`. */
+export interface CycleHandoffOptions {
+  /** Where the comment was posted, or who was given it. */
+  posted: string;
+}
+
+/** The options of `cycle.validate`. */
+export interface CycleValidateOptions {
+  /** The receipt, or its file. */
+  receipt: Path | { [key: string]: Json } | ReadonlyArray<Json>;
+}
+
 /** A locked frame. */
 export interface InitReply {
   /** Always `FRAME LOCKED`. */
@@ -1211,4 +1436,78 @@ export interface EngineRepairReply {
   mended: Array<string>;
   /** Copies of the damaged ledgers, as they were. */
   kept: Array<string>;
+}
+
+/** A project that is set up for cycles. */
+export interface CycleInitReply {
+  /** The config. */
+  config: string;
+  /** The files that were written. Empty if all were there. */
+  written: Array<string>;
+}
+
+/** The choice among candidates. */
+export interface CycleSelection {
+  /** The item that a cycle takes. */
+  selected: CycleItem | null;
+  /** Each candidate in the order given, pull requests before issues. */
+  candidates: Array<CycleCandidate>;
+}
+
+/** An issue or pull request to work on. */
+export interface CycleItem {
+  /** `issue` or `pull_request`. */
+  type: string;
+  /** Its number. */
+  number: number;
+  /** Its title. */
+  title: string;
+  /** Its branch. */
+  branch: string | null;
+}
+
+/** A candidate, and how it fared. */
+export interface CycleCandidate {
+  /** Its type, as it was given. */
+  type: string | null;
+  /** Its number, as it was given. */
+  number: Json;
+  /** Its title. */
+  title: string;
+  /** How it fared. */
+  status: CycleEligibility;
+  /** Why it was not selected. */
+  reasons: Array<string>;
+}
+
+/** A cycle after a step. */
+export interface CycleStepReply {
+  /** The cycle's id. */
+  runId: string;
+  /** The step that comes next. */
+  state: CycleState;
+  /** The item. */
+  item: CycleItem | null;
+  /** The repairs so far. */
+  attempts: number;
+  /** What still fails. */
+  delta: Array<string>;
+  /** Once the cycle has stopped, the receipt's word for why. */
+  stopReason: string | null;
+  /** Once it is written, the receipt's file. */
+  receipt: string | null;
+  /** From the step that writes the receipt, the Markdown to post. */
+  comment: string | null;
+  /** The step was recorded before, and is not recorded again. */
+  repeated: boolean;
+}
+
+/** A receipt that is valid. */
+export interface CycleValidReceipt {
+  /** The cycle's id. */
+  runId: string;
+  /** Why the cycle stopped. */
+  stopReason: string;
+  /** The Markdown to post. */
+  comment: string;
 }

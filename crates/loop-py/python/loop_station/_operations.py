@@ -398,6 +398,286 @@ class EngineOperations(Methods):
         })
 
 
+class CycleOperations(Methods):
+    def init(
+        self,
+        *,
+        repository: str,
+        verifications: Iterable[str] | None = None,
+        startups: Iterable[str] | None = None,
+        default_branch: str | None = None,
+        protected_branches: Iterable[str] | None = None,
+        protected_paths: Iterable[StrPath] | None = None,
+        maker: str | None = None,
+        runtime: str | None = None,
+        checker: str | None = None,
+        max_attempts: int | None = None,
+        dry_run: bool = False,
+    ) -> CycleInitReply:
+        """Write `project-loop.toml`, the verifier's definition and a skill that runs a cycle.
+
+        Args:
+            repository: The repository, as `owner/name`.
+            verifications: The commands that prove an item sound.
+            startups: The commands that prepare a worktree.
+            default_branch: The branch that work is merged into. By default `main`.
+            protected_branches: More branches that no cycle may work on: a name, or `prefix/*`.
+            protected_paths: Globs of files that no repair may change.
+            maker: The agent that repairs. By default `maker`.
+            runtime: Where it runs. By default `local`.
+            checker: The agent that reviews. By default `project-verifier`.
+            max_attempts: The most repairs in a cycle. By default 3; 0 only verifies.
+            dry_run: Only select, and never work on an item.
+        """
+        return self._run("cycle.init", CycleInitReply, {
+            "repository": repository,
+            "verifications": verifications,
+            "startups": startups,
+            "default_branch": default_branch,
+            "protected_branches": protected_branches,
+            "protected_paths": protected_paths,
+            "maker": maker,
+            "runtime": runtime,
+            "checker": checker,
+            "max_attempts": max_attempts,
+            "dry_run": dry_run,
+        })
+
+    def select(
+        self,
+        *,
+        candidates: StrPath | Mapping[str, Any] | Iterable[Any],
+    ) -> CycleSelection:
+        """Say which item a cycle would take, and why not the others. It writes nothing.
+
+        Args:
+            candidates: A list of issues and pull requests, or a JSON file of them.
+        """
+        return self._run("cycle.select", CycleSelection, {
+            "candidates": candidates,
+        })
+
+    def discover(
+        self,
+        *,
+        candidates: StrPath | Mapping[str, Any] | Iterable[Any],
+        commit: str,
+        takeover: str | None = None,
+    ) -> CycleStepReply:
+        """Start a cycle on the one eligible item that sorts first.
+
+        With nothing eligible, or in a dry run, it writes the receipt and the cycle is over.
+
+        Args:
+            candidates: A list of issues and pull requests, or a JSON file of them.
+            commit: The commit that the project is at.
+            takeover: Why a cycle that has run out of time is taken over.
+        """
+        return self._run("cycle.discover", CycleStepReply, {
+            "candidates": candidates,
+            "commit": commit,
+            "takeover": takeover,
+        })
+
+    def claim(
+        self,
+        *,
+        agent: str,
+        commit: str,
+        scope: Iterable[str] | None = None,
+    ) -> CycleStepReply:
+        """Take the selected item.
+
+        Args:
+            agent: The maker.
+            commit: The commit that the item's branch is at.
+            scope: Globs of the files that repairs may change. By default all that are not protected.
+        """
+        return self._run("cycle.claim", CycleStepReply, {
+            "agent": agent,
+            "commit": commit,
+            "scope": scope,
+        })
+
+    def isolate(
+        self,
+        *,
+        worktree: StrPath,
+        branch: str,
+        commit: str,
+    ) -> CycleStepReply:
+        """Record the worktree that the cycle works in.
+
+        Args:
+            worktree: Its folder, below the config's `worktree_root`.
+            branch: The branch that it has checked out.
+            commit: The commit that it is at.
+        """
+        return self._run("cycle.isolate", CycleStepReply, {
+            "worktree": worktree,
+            "branch": branch,
+            "commit": commit,
+        })
+
+    def reconcile(
+        self,
+        *,
+        commit: str,
+        conflicts: Iterable[StrPath] | None = None,
+    ) -> CycleStepReply:
+        """Record how the branch stands against its remote and its base.
+
+        Args:
+            commit: The commit that the branch is at, after a fetch.
+            conflicts: The files that conflict with the default branch.
+        """
+        return self._run("cycle.reconcile", CycleStepReply, {
+            "commit": commit,
+            "conflicts": conflicts,
+        })
+
+    def baseline(
+        self,
+        *,
+        exit_codes: Iterable[int] | None = None,
+        summaries: Iterable[str] | None = None,
+    ) -> CycleStepReply:
+        """Record the startup commands' results, from before any edit.
+
+        Args:
+            exit_codes: One for each command that `next` lists, in its order.
+            summaries: What each command showed, in the same order.
+        """
+        return self._run("cycle.baseline", CycleStepReply, {
+            "exit_codes": exit_codes,
+            "summaries": summaries,
+        })
+
+    def verify(
+        self,
+        *,
+        commit: str,
+        exit_codes: Iterable[int] | None = None,
+        summaries: Iterable[str] | None = None,
+        failures: Iterable[str] | None = None,
+    ) -> CycleStepReply:
+        """Record the verification commands' results.
+
+        Args:
+            commit: The commit that they ran on.
+            exit_codes: One for each command that `next` lists, in its order.
+            summaries: What each command showed, in the same order.
+            failures: The tests or checks that fail. Without them only whole commands can be compared.
+        """
+        return self._run("cycle.verify", CycleStepReply, {
+            "commit": commit,
+            "exit_codes": exit_codes,
+            "summaries": summaries,
+            "failures": failures,
+        })
+
+    def repair(
+        self,
+        *,
+        agent: str,
+        commit: str,
+        changed_files: Iterable[StrPath] | None = None,
+    ) -> CycleStepReply:
+        """Record one repair.
+
+        Args:
+            agent: The maker, who holds the claim.
+            commit: The commit that holds the repair.
+            changed_files: The files that it changes, as git names them. At least one.
+        """
+        return self._run("cycle.repair", CycleStepReply, {
+            "agent": agent,
+            "commit": commit,
+            "changed_files": changed_files,
+        })
+
+    def review(
+        self,
+        *,
+        agent: str,
+        verdict: CycleVerdict,
+        commit: str,
+        findings: Iterable[str] | None = None,
+        changed_files: Iterable[StrPath] | None = None,
+        risks: Iterable[str] | None = None,
+    ) -> CycleStepReply:
+        """Record the checker's verdict.
+
+        Args:
+            agent: The checker, who is not the maker.
+            verdict: The verdict.
+            commit: The commit that the worktree is at after the review.
+            findings: What is wrong. `fail` needs at least one.
+            changed_files: The files that the review left changed. Any stops the cycle.
+            risks: Risks that a person should know of.
+        """
+        return self._run("cycle.review", CycleStepReply, {
+            "agent": agent,
+            "verdict": verdict,
+            "commit": commit,
+            "findings": findings,
+            "changed_files": changed_files,
+            "risks": risks,
+        })
+
+    def stop(
+        self,
+        *,
+        condition: CycleCondition,
+        reason: str,
+        changed_files: Iterable[StrPath] | None = None,
+    ) -> CycleStepReply:
+        """Stop the open cycle. Its receipt comes next.
+
+        Args:
+            condition: The kind of reason.
+            reason: The reason, in words.
+            changed_files: Files that changed outside a recorded repair. `unexpected_files` needs at least one.
+        """
+        return self._run("cycle.stop", CycleStepReply, {
+            "condition": condition,
+            "reason": reason,
+            "changed_files": changed_files,
+        })
+
+    def receipt(self) -> CycleStepReply:
+        """Write the receipt of the cycle that has stopped, and render it as a comment."""
+        return self._run("cycle.receipt", CycleStepReply, {})
+
+    def handoff(
+        self,
+        *,
+        posted: str,
+    ) -> CycleStepReply:
+        """Record that the receipt has a lasting copy, which ends the cycle.
+
+        Args:
+            posted: Where the comment was posted, or who was given it.
+        """
+        return self._run("cycle.handoff", CycleStepReply, {
+            "posted": posted,
+        })
+
+    def validate(
+        self,
+        *,
+        receipt: StrPath | Mapping[str, Any] | Iterable[Any],
+    ) -> CycleValidReceipt:
+        """Check any receipt, and render it as a comment. It needs no loop.
+
+        Args:
+            receipt: The receipt, or its file.
+        """
+        return self._run("cycle.validate", CycleValidReceipt, {
+            "receipt": receipt,
+        })
+
+
 class Operations(Methods):
     def start(
         self,
@@ -881,6 +1161,11 @@ class Operations(Methods):
     def engine(self) -> EngineOperations:
         """The operations of the `engine` protocol."""
         return EngineOperations(self._run)
+
+    @property
+    def cycle(self) -> CycleOperations:
+        """The operations of the `cycle` protocol."""
+        return CycleOperations(self._run)
 
 
 class SessionOperations(Methods):
@@ -1406,6 +1691,286 @@ class AsyncEngineOperations(Methods):
         })
 
 
+class AsyncCycleOperations(Methods):
+    async def init(
+        self,
+        *,
+        repository: str,
+        verifications: Iterable[str] | None = None,
+        startups: Iterable[str] | None = None,
+        default_branch: str | None = None,
+        protected_branches: Iterable[str] | None = None,
+        protected_paths: Iterable[StrPath] | None = None,
+        maker: str | None = None,
+        runtime: str | None = None,
+        checker: str | None = None,
+        max_attempts: int | None = None,
+        dry_run: bool = False,
+    ) -> CycleInitReply:
+        """Write `project-loop.toml`, the verifier's definition and a skill that runs a cycle.
+
+        Args:
+            repository: The repository, as `owner/name`.
+            verifications: The commands that prove an item sound.
+            startups: The commands that prepare a worktree.
+            default_branch: The branch that work is merged into. By default `main`.
+            protected_branches: More branches that no cycle may work on: a name, or `prefix/*`.
+            protected_paths: Globs of files that no repair may change.
+            maker: The agent that repairs. By default `maker`.
+            runtime: Where it runs. By default `local`.
+            checker: The agent that reviews. By default `project-verifier`.
+            max_attempts: The most repairs in a cycle. By default 3; 0 only verifies.
+            dry_run: Only select, and never work on an item.
+        """
+        return await self._run("cycle.init", CycleInitReply, {
+            "repository": repository,
+            "verifications": verifications,
+            "startups": startups,
+            "default_branch": default_branch,
+            "protected_branches": protected_branches,
+            "protected_paths": protected_paths,
+            "maker": maker,
+            "runtime": runtime,
+            "checker": checker,
+            "max_attempts": max_attempts,
+            "dry_run": dry_run,
+        })
+
+    async def select(
+        self,
+        *,
+        candidates: StrPath | Mapping[str, Any] | Iterable[Any],
+    ) -> CycleSelection:
+        """Say which item a cycle would take, and why not the others. It writes nothing.
+
+        Args:
+            candidates: A list of issues and pull requests, or a JSON file of them.
+        """
+        return await self._run("cycle.select", CycleSelection, {
+            "candidates": candidates,
+        })
+
+    async def discover(
+        self,
+        *,
+        candidates: StrPath | Mapping[str, Any] | Iterable[Any],
+        commit: str,
+        takeover: str | None = None,
+    ) -> CycleStepReply:
+        """Start a cycle on the one eligible item that sorts first.
+
+        With nothing eligible, or in a dry run, it writes the receipt and the cycle is over.
+
+        Args:
+            candidates: A list of issues and pull requests, or a JSON file of them.
+            commit: The commit that the project is at.
+            takeover: Why a cycle that has run out of time is taken over.
+        """
+        return await self._run("cycle.discover", CycleStepReply, {
+            "candidates": candidates,
+            "commit": commit,
+            "takeover": takeover,
+        })
+
+    async def claim(
+        self,
+        *,
+        agent: str,
+        commit: str,
+        scope: Iterable[str] | None = None,
+    ) -> CycleStepReply:
+        """Take the selected item.
+
+        Args:
+            agent: The maker.
+            commit: The commit that the item's branch is at.
+            scope: Globs of the files that repairs may change. By default all that are not protected.
+        """
+        return await self._run("cycle.claim", CycleStepReply, {
+            "agent": agent,
+            "commit": commit,
+            "scope": scope,
+        })
+
+    async def isolate(
+        self,
+        *,
+        worktree: StrPath,
+        branch: str,
+        commit: str,
+    ) -> CycleStepReply:
+        """Record the worktree that the cycle works in.
+
+        Args:
+            worktree: Its folder, below the config's `worktree_root`.
+            branch: The branch that it has checked out.
+            commit: The commit that it is at.
+        """
+        return await self._run("cycle.isolate", CycleStepReply, {
+            "worktree": worktree,
+            "branch": branch,
+            "commit": commit,
+        })
+
+    async def reconcile(
+        self,
+        *,
+        commit: str,
+        conflicts: Iterable[StrPath] | None = None,
+    ) -> CycleStepReply:
+        """Record how the branch stands against its remote and its base.
+
+        Args:
+            commit: The commit that the branch is at, after a fetch.
+            conflicts: The files that conflict with the default branch.
+        """
+        return await self._run("cycle.reconcile", CycleStepReply, {
+            "commit": commit,
+            "conflicts": conflicts,
+        })
+
+    async def baseline(
+        self,
+        *,
+        exit_codes: Iterable[int] | None = None,
+        summaries: Iterable[str] | None = None,
+    ) -> CycleStepReply:
+        """Record the startup commands' results, from before any edit.
+
+        Args:
+            exit_codes: One for each command that `next` lists, in its order.
+            summaries: What each command showed, in the same order.
+        """
+        return await self._run("cycle.baseline", CycleStepReply, {
+            "exit_codes": exit_codes,
+            "summaries": summaries,
+        })
+
+    async def verify(
+        self,
+        *,
+        commit: str,
+        exit_codes: Iterable[int] | None = None,
+        summaries: Iterable[str] | None = None,
+        failures: Iterable[str] | None = None,
+    ) -> CycleStepReply:
+        """Record the verification commands' results.
+
+        Args:
+            commit: The commit that they ran on.
+            exit_codes: One for each command that `next` lists, in its order.
+            summaries: What each command showed, in the same order.
+            failures: The tests or checks that fail. Without them only whole commands can be compared.
+        """
+        return await self._run("cycle.verify", CycleStepReply, {
+            "commit": commit,
+            "exit_codes": exit_codes,
+            "summaries": summaries,
+            "failures": failures,
+        })
+
+    async def repair(
+        self,
+        *,
+        agent: str,
+        commit: str,
+        changed_files: Iterable[StrPath] | None = None,
+    ) -> CycleStepReply:
+        """Record one repair.
+
+        Args:
+            agent: The maker, who holds the claim.
+            commit: The commit that holds the repair.
+            changed_files: The files that it changes, as git names them. At least one.
+        """
+        return await self._run("cycle.repair", CycleStepReply, {
+            "agent": agent,
+            "commit": commit,
+            "changed_files": changed_files,
+        })
+
+    async def review(
+        self,
+        *,
+        agent: str,
+        verdict: CycleVerdict,
+        commit: str,
+        findings: Iterable[str] | None = None,
+        changed_files: Iterable[StrPath] | None = None,
+        risks: Iterable[str] | None = None,
+    ) -> CycleStepReply:
+        """Record the checker's verdict.
+
+        Args:
+            agent: The checker, who is not the maker.
+            verdict: The verdict.
+            commit: The commit that the worktree is at after the review.
+            findings: What is wrong. `fail` needs at least one.
+            changed_files: The files that the review left changed. Any stops the cycle.
+            risks: Risks that a person should know of.
+        """
+        return await self._run("cycle.review", CycleStepReply, {
+            "agent": agent,
+            "verdict": verdict,
+            "commit": commit,
+            "findings": findings,
+            "changed_files": changed_files,
+            "risks": risks,
+        })
+
+    async def stop(
+        self,
+        *,
+        condition: CycleCondition,
+        reason: str,
+        changed_files: Iterable[StrPath] | None = None,
+    ) -> CycleStepReply:
+        """Stop the open cycle. Its receipt comes next.
+
+        Args:
+            condition: The kind of reason.
+            reason: The reason, in words.
+            changed_files: Files that changed outside a recorded repair. `unexpected_files` needs at least one.
+        """
+        return await self._run("cycle.stop", CycleStepReply, {
+            "condition": condition,
+            "reason": reason,
+            "changed_files": changed_files,
+        })
+
+    async def receipt(self) -> CycleStepReply:
+        """Write the receipt of the cycle that has stopped, and render it as a comment."""
+        return await self._run("cycle.receipt", CycleStepReply, {})
+
+    async def handoff(
+        self,
+        *,
+        posted: str,
+    ) -> CycleStepReply:
+        """Record that the receipt has a lasting copy, which ends the cycle.
+
+        Args:
+            posted: Where the comment was posted, or who was given it.
+        """
+        return await self._run("cycle.handoff", CycleStepReply, {
+            "posted": posted,
+        })
+
+    async def validate(
+        self,
+        *,
+        receipt: StrPath | Mapping[str, Any] | Iterable[Any],
+    ) -> CycleValidReceipt:
+        """Check any receipt, and render it as a comment. It needs no loop.
+
+        Args:
+            receipt: The receipt, or its file.
+        """
+        return await self._run("cycle.validate", CycleValidReceipt, {
+            "receipt": receipt,
+        })
+
+
 class AsyncOperations(Methods):
     async def start(
         self,
@@ -1889,6 +2454,11 @@ class AsyncOperations(Methods):
     def engine(self) -> AsyncEngineOperations:
         """The operations of the `engine` protocol."""
         return AsyncEngineOperations(self._run)
+
+    @property
+    def cycle(self) -> AsyncCycleOperations:
+        """The operations of the `cycle` protocol."""
+        return AsyncCycleOperations(self._run)
 
 
 class AsyncSessionOperations(Methods):

@@ -179,6 +179,90 @@ Code = Literal[
 - `not_portable`: cycle: a reusable file is named after the product instead of `project-*`.
 """
 
+CycleCondition = Literal[
+    "human_decision",
+    "budget",
+    "conflict",
+    "unexpected_files",
+    "unexpected_scope",
+    "permission",
+    "secret",
+    "destructive",
+    "behaviour_change",
+    "protected_branch",
+    "configuration",
+    "other",
+]
+"""A reason to stop that only the host can see.
+
+- `human_decision`: A person must decide something.
+- `budget`: A budget is spent.
+- `conflict`: The branch conflicts, or someone else has moved it.
+- `unexpected_files`: Files changed that should not have.
+- `unexpected_scope`: The work is larger than the item.
+- `permission`: A permission is missing.
+- `secret`: The work needs or would expose a secret.
+- `destructive`: The next step could not be undone.
+- `behaviour_change`: The fix would alter approved behaviour.
+- `protected_branch`: The branch turns out to be protected.
+- `configuration`: The config is broken or has changed.
+- `other`: Anything else.
+"""
+
+CycleEligibility = Literal[
+    "eligible",
+    "not-selected",
+    "rejected",
+]
+"""How a candidate fared.
+
+- `eligible`: It is the one that was selected.
+- `not-selected`: It is eligible, but another comes first.
+- `rejected`: It is not eligible.
+"""
+
+CycleState = Literal[
+    "DISCOVER",
+    "CLAIM",
+    "ISOLATE",
+    "RECONCILE",
+    "BASELINE",
+    "VERIFY",
+    "REPAIR",
+    "INDEPENDENT_REVIEW",
+    "RECEIPT",
+    "HANDOFF",
+    "STOP",
+]
+"""The step that a cycle waits for.
+
+- `DISCOVER`: Select one eligible item.
+- `CLAIM`: Take the item, at its branch's commit.
+- `ISOLATE`: Check the branch out in a worktree.
+- `RECONCILE`: Compare the branch with its remote and its base.
+- `BASELINE`: Run the startup commands.
+- `VERIFY`: Run the verification commands.
+- `REPAIR`: Mend what failed.
+- `INDEPENDENT_REVIEW`: Let the checker judge.
+- `RECEIPT`: Write the receipt.
+- `HANDOFF`: Post the receipt.
+- `STOP`: Nothing: the cycle is over.
+"""
+
+CycleVerdict = Literal[
+    "pass",
+    "fail",
+    "error",
+    "unavailable",
+]
+"""What the checker says.
+
+- `pass`: The work is sound.
+- `fail`: It has faults that a repair could mend.
+- `error`: The review broke off.
+- `unavailable`: No checker could be run.
+"""
+
 Decision = Literal[
     "promote",
     "keep",
@@ -849,6 +933,92 @@ class EngineRepairReply(Reply):
     """Copies of the damaged ledgers, as they were."""
 
 
+@dataclass(frozen=True)
+class CycleInitReply(Reply):
+    """A project that is set up for cycles."""
+
+    config: str
+    """The config."""
+    written: list[str]
+    """The files that were written. Empty if all were there."""
+
+
+@dataclass(frozen=True)
+class CycleSelection(Reply):
+    """The choice among candidates."""
+
+    selected: CycleItem | None
+    """The item that a cycle takes."""
+    candidates: list[CycleCandidate]
+    """Each candidate in the order given, pull requests before issues."""
+
+
+@dataclass(frozen=True)
+class CycleItem(Reply):
+    """An issue or pull request to work on."""
+
+    type: str
+    """`issue` or `pull_request`."""
+    number: int
+    """Its number."""
+    title: str
+    """Its title."""
+    branch: str | None
+    """Its branch."""
+
+
+@dataclass(frozen=True)
+class CycleCandidate(Reply):
+    """A candidate, and how it fared."""
+
+    type: str | None
+    """Its type, as it was given."""
+    number: Any
+    """Its number, as it was given."""
+    title: str
+    """Its title."""
+    status: CycleEligibility
+    """How it fared."""
+    reasons: list[str]
+    """Why it was not selected."""
+
+
+@dataclass(frozen=True)
+class CycleStepReply(Reply):
+    """A cycle after a step."""
+
+    run_id: str
+    """The cycle's id."""
+    state: CycleState
+    """The step that comes next."""
+    item: CycleItem | None
+    """The item."""
+    attempts: int
+    """The repairs so far."""
+    delta: list[str]
+    """What still fails."""
+    stop_reason: str | None
+    """Once the cycle has stopped, the receipt's word for why."""
+    receipt: str | None
+    """Once it is written, the receipt's file."""
+    comment: str | None
+    """From the step that writes the receipt, the Markdown to post."""
+    repeated: bool
+    """The step was recorded before, and is not recorded again."""
+
+
+@dataclass(frozen=True)
+class CycleValidReceipt(Reply):
+    """A receipt that is valid."""
+
+    run_id: str
+    """The cycle's id."""
+    stop_reason: str
+    """Why the cycle stopped."""
+    comment: str
+    """The Markdown to post."""
+
+
 Comparison._conversions = [("interval", "interval", Interval), ("gates", "gates", [Gate])]
 StatusReply._conversions = [("deadline", "deadline", datetime), ("budget", "budget", Budget)]
 NextReply._conversions = [("deadline", "deadline", datetime), ("assignments", "assignments", [Assignment])]
@@ -857,3 +1027,5 @@ LoggedSignal._conversions = [("at", "at", datetime)]
 AuditReply._conversions = [("findings", "findings", [Finding])]
 EngineScanReply._conversions = [("findings", "findings", [EngineScanFinding]), ("skipped", "skipped", [EngineScanSkip])]
 EngineListReply._conversions = [("capabilities", "capabilities", [EngineCapability])]
+CycleSelection._conversions = [("selected", "selected", CycleItem), ("candidates", "candidates", [CycleCandidate])]
+CycleStepReply._conversions = [("item", "item", CycleItem)]
