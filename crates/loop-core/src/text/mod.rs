@@ -2,6 +2,7 @@
 
 pub(crate) mod blocks;
 pub(crate) mod dates;
+pub(crate) mod fields;
 pub(crate) mod json;
 pub(crate) mod labels;
 pub(crate) mod markdown;

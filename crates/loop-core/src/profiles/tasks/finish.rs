@@ -1,0 +1,78 @@
+//! Ending a loop: the report, the final state and the rename, in that order.
+
+use super::folder::{self, MEMORY, REPORT, STATUS};
+use super::machine::Loop;
+use super::plan::Task;
+use super::status::{self, ALL_DONE, BUDGET_REACHED};
+use super::{TasksFinish, TasksFinishReply, guide};
+use crate::Write;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::{Result, refuse};
+use crate::kernel::path::{file_name, join};
+use crate::replies::State;
+use crate::text::fields::{Fields, escaped};
+use crate::text::markdown::quote;
+
+pub(super) fn finish(draft: &mut Draft, command: &TasksFinish) -> Result<TasksFinishReply> {
+    let mut this = Loop::load(draft)?;
+    if let Some(wave) = this.due() {
+        refuse!(PrematureStop, "the loop has work and turns left: {}", guide::describe(&wave);
+            "Run `{}`. `loop-station next` lists all that is due.", guide::command(&this, &wave, wave.slots[0]));
+    }
+    let (state, new_name) = (this.ending(), this.place.pending_name());
+    let old_report = this.place.report(draft)?;
+    let repeated = this.has_ended() && new_name.is_none() && old_report.is_some();
+    let (mut folder, mut report) = (this.place.folder.clone(), old_report.unwrap_or(this.place.file(REPORT)));
+    if repeated {
+        return Ok(TasksFinishReply { state, folder, report, repeated });
+    }
+    let unverified: Vec<_> =
+        this.plan.tasks.iter().filter(|task| this.is_unverified(task)).map(|task| task.number).collect();
+    unverified.into_iter().try_for_each(|number| this.set_box(draft, number, false))?;
+    let body = write_report(draft, &this, command.summary.as_deref())?;
+    draft.set_block(&report, "Loop Report", "report", &body)?;
+    folder::edit(draft, &this.place.file(STATUS), status::TITLE, |status| {
+        this.write_progress(status);
+        if state == State::Exhausted {
+            status.set("State", BUDGET_REACHED);
+        } else if this.open_tasks().next().is_none() {
+            status.set("State", ALL_DONE);
+        }
+    })?;
+    if let Some(path) = new_name {
+        if draft.exists(&path)? {
+            refuse!(NotOwner, "{path} exists already"; "Move that folder away, and repeat the command.");
+        }
+        report = join(&path, file_name(&report));
+        let from = std::mem::replace(&mut folder, path.clone());
+        draft.stage(Write::Rename { path, from })?;
+        draft.location.iter_mut().for_each(|location| location.folder.clone_from(&folder));
+    }
+    Ok(TasksFinishReply { state, folder, report, repeated })
+}
+
+fn write_report(draft: &Draft, this: &Loop, summary: Option<&str>) -> Result<String> {
+    let list = |lines: Vec<String>| if lines.is_empty() { "(none)".into() } else { lines.join("\n") };
+    let (plan, turns) = (&this.plan, this.turns_used().map_or("unknown".into(), |n| n.to_string()));
+    let outcome = match this.ending() {
+        State::Succeeded => "Every task is verified.",
+        State::Exhausted => "The budget ran out, and the stop condition is not met.",
+        _ => "Not every task is verified, so the stop condition is not met.",
+    };
+    let line = |task: &Task| format!("- [{}] {}", if task.checked { 'x' } else { ' ' }, escaped(&task.text));
+    let skipped = |task: &Task| Some(format!("- {} — {}", escaped(&task.text), this.skip_reason(task)?));
+    let memory = Fields::new(&draft.prose(&this.place.file(MEMORY))?);
+    Ok(format!(
+        "## Goal\n{}\n## Outcome\n{outcome}\n\nMode: {}. Tasks verified: {} of {}. Turns used: {turns} of {}.\n{}\
+         ## Tasks\n{}\n## Skipped\n{}\n## Learnings\n{}",
+        escaped(&plan.goal),
+        plan.mode,
+        plan.checked(),
+        plan.tasks.len(),
+        plan.max_turns,
+        summary.map(|text| format!("\n{}\n", quote(text))).unwrap_or_default(),
+        list(plan.tasks.iter().map(line).collect()),
+        list(plan.tasks.iter().filter_map(skipped).collect()),
+        list(memory.items("Learnings").iter().map(|item| format!("- {item}")).collect()),
+    ))
+}

@@ -1,0 +1,192 @@
+//! `status` and `next`: where the loop stands, and which agents to run.
+
+use serde_json::json;
+
+use super::folder::{MEMORY, PLAN, REPORT, RESEARCH, STATUS, TOOLS};
+use super::log::{Slot, Step};
+use super::machine::{Loop, Wave};
+use super::status::{Heartbeat, STALE_AFTER};
+use super::{TasksFocus as Focus, TasksMode as Mode, roles, startup};
+use crate::Protocol;
+use crate::commands::Next;
+use crate::kernel::budget::Spent;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::Result;
+use crate::replies::{Action, Assignment, NextReply, State, StatusReply};
+use crate::text::markdown::shell_word;
+
+pub(super) fn status(draft: &Draft) -> Result<StatusReply> {
+    let this = Loop::load(draft)?;
+    let (plan, due, ended) = (&this.plan, this.due(), this.has_ended());
+    let state = if ended { this.ending() } else { State::Running };
+    let mut reply = StatusReply::new(Protocol::Tasks, state, &plan.goal);
+    reply.session = due.as_ref().map(|wave| wave.session);
+    reply.budget = this.limits().report(&Spent { rounds: this.turns_used().unwrap_or(0), ..Spent::default() });
+    let tasks = plan.tasks.iter().map(|task| {
+        json!({
+            "task": task.number,
+            "group": task.group,
+            "text": task.text,
+            "checked": task.checked,
+            "skipped": this.skip_reason(task).is_some(),
+            "failures": this.track(task).failures,
+        })
+    });
+    let detail = json!({
+        "id": this.id(),
+        "mode": plan.mode,
+        "max_turns": plan.max_turns,
+        "turns_used": this.turns_used(),
+        "tasks_total": plan.tasks.len(),
+        "tasks_checked": plan.checked(),
+        "next_group": this.next_group().first().and_then(|task| task.group),
+        "step": due.map(|wave| wave.step),
+        "ended": ended,
+        "stop_condition_met": this.all_done(),
+        "tasks": tasks.collect::<Vec<_>>(),
+        "heartbeats": Heartbeat::all(&this.status, draft.now),
+    });
+    reply.detail = detail.as_object().cloned().unwrap_or_default();
+    Ok(reply)
+}
+
+pub(super) fn next(draft: &Draft, _: &Next) -> Result<NextReply> {
+    let this = Loop::load(draft)?;
+    let Some(wave) = this.due() else { return ending(draft, &this) };
+    let mut reply = NextReply::new(Action::Run, describe(&wave));
+    reply.session = Some(wave.session);
+    for slot in &wave.slots {
+        let mut assignment = assign(draft, &this, &wave, *slot)?;
+        if let Some(Heartbeat { at: Some(at), stale, .. }) = Heartbeat::of(&this.status, *slot, draft.now) {
+            let remedy = match wave.step {
+                Step::Research => "go on without it by adding --stuck to its command",
+                _ => "stop it and run it again",
+            };
+            if stale {
+                reply.message += &format!("; the agent for {} is silent since {at}, so {remedy}", slot.name());
+            } else {
+                reply.deadline = reply.deadline.into_iter().chain([at + STALE_AFTER]).min();
+            }
+        }
+        assignment.read.retain(|path| draft.exists(path).unwrap_or(true));
+        reply.assignments.push(assignment);
+    }
+    Ok(reply)
+}
+
+fn ending(draft: &Draft, this: &Loop) -> Result<NextReply> {
+    let is_filed = this.place.named.is_none() && this.has_ended() && this.place.report(draft)?.is_some();
+    if this.place.is_renamed() || is_filed {
+        return Ok(NextReply::new(Action::None, format!("the loop has ended: {}", this.ending())));
+    }
+    let cause = if this.ending() == State::Exhausted { "no turn is left" } else { "no task is open" };
+    let mut reply = NextReply::new(Action::Run, format!("{cause}, so finish the loop"));
+    reply.assignments.push(Assignment {
+        role: "orchestrator".to_owned(),
+        item: None,
+        instruction: "Finish the loop. The command writes the report and renames the folder.".to_owned(),
+        read: vec![this.place.file(PLAN), this.place.file(STATUS)],
+        write: vec![this.place.file(REPORT)],
+        command: format!("{} finish", program(this)),
+    });
+    Ok(reply)
+}
+
+fn program(this: &Loop) -> String {
+    format!("loop-station -C {} tasks", shell_word(&this.place.folder))
+}
+
+pub(super) fn describe(wave: &Wave) -> String {
+    let slots: Vec<_> = wave.slots.iter().map(|slot| slot.name()).collect();
+    format!("session {} awaits {} for {}", wave.session, wave.step, slots.join(", "))
+}
+
+/// The command line that records a slot's outcome.
+pub(super) fn command(this: &Loop, wave: &Wave, slot: Slot) -> String {
+    let (name, fields) = match wave.step {
+        Step::Research => ("research", "--result FINDINGS"),
+        Step::Tools => ("tools", "--text TOOLS"),
+        Step::Plan => ("plan", "--task TASK --task TASK --task TASK"),
+        Step::Execute | Step::Fix => ("execute", "--result RESULT"),
+        Step::Audit | Step::Reaudit => ("audit", "--verdict VERDICT --reason REASON"),
+        Step::Verify => ("verify", "--verdict VERDICT --reason REASON"),
+        Step::Remember => ("remember", "--learning LEARNING"),
+    };
+    let task = slot.task.map(|task| format!(" --task {task}")).unwrap_or_default();
+    let focus = slot.focus.map(|focus| format!(" --focus {focus}")).unwrap_or_default();
+    format!("{} {name} --session {}{task}{focus} {fields}", program(this), wave.session)
+}
+
+fn assign(draft: &Draft, this: &Loop, wave: &Wave, slot: Slot) -> Result<Assignment> {
+    let (place, role) = (&this.place, wave.step.role());
+    let task = slot.task.and_then(|number| this.plan.task(number));
+    let specialist = match (wave.step, task) {
+        (Step::Execute | Step::Fix, Some(task)) => roles::specialist(draft, place, task.number)?,
+        _ => None,
+    };
+    let mut command = command(this, wave, slot);
+    let mut sentences = vec![match task {
+        Some(task) => format!("Task {}: {}", task.number, task.text),
+        None => format!("Goal: {}", this.plan.goal),
+    }];
+    if wave.step == Step::Tools && startup::cached_tools(draft, place)?.is_some() {
+        sentences.push("The shared list of tools is under 7 days old. The command reuses it, with no scan.".into());
+        command = command.replace(" --text TOOLS", "");
+    } else {
+        sentences.push(role.duty.to_owned());
+    }
+    let has_failed = task.is_some_and(|task| this.track(task).failures.0 > 0);
+    let particulars = [
+        slot.focus.map(share),
+        in_mode(this.plan.mode, wave.step),
+        match wave.step {
+            Step::Research if has_failed => Some("Its last verification failed; Task Results in RESEARCH.md says why."),
+            Step::Execute if specialist.is_none() => Some("If it needs a specialist, first record one with `tasks specialist`."),
+            Step::Fix => Some("Its audit said BLOCK; Task Results in RESEARCH.md says why. This is its one fix."),
+            Step::Remember => Some("Pass the latter as --global-learning 'N: text', with the task's number."),
+            _ => None,
+        },
+        (wave.step == Step::Remember && this.plan.git).then_some("The host then runs the reply's `commit`."),
+    ];
+    sentences.extend(particulars.into_iter().flatten().map(str::to_owned));
+    let definition = place.file(&roles::file(specialist.as_deref().unwrap_or(role.name)));
+    let own = [PLAN, STATUS, MEMORY, TOOLS, RESEARCH].map(|name| place.file(name));
+    let write = match wave.step {
+        Step::Tools => vec![place.file(TOOLS), place.global(TOOLS)],
+        Step::Plan => vec![place.file(PLAN)],
+        Step::Execute | Step::Fix => vec![place.file(MEMORY)],
+        Step::Remember => vec![place.file(MEMORY), place.global(MEMORY)],
+        _ => vec![place.file(RESEARCH)],
+    };
+    Ok(Assignment {
+        role: role.name.to_owned(),
+        item: (slot != Slot::default()).then(|| slot.name()),
+        instruction: sentences.join("\n"),
+        read: [definition, place.global(MEMORY), place.global(TOOLS)].into_iter().chain(own).collect(),
+        write,
+        command,
+    })
+}
+
+fn share(focus: Focus) -> &'static str {
+    match focus {
+        Focus::Context => "Your share: the source, its habits and its tests.",
+        Focus::External => "Your share: documentation, outside APIs and configuration.",
+        Focus::Requirements => "Your share: data models, state and constraints.",
+        Focus::Environment => "Your share: the build, CI and infrastructure.",
+        Focus::Approach => "Your share: how to do the task.",
+        Focus::Criteria => "Your share: how to tell that it is done, and done well.",
+    }
+}
+
+fn in_mode(mode: Mode, step: Step) -> Option<&'static str> {
+    match (mode, step) {
+        (Mode::Patch, Step::Research | Step::Execute | Step::Fix) => Some("Build on the existing code; do not start it anew."),
+        (Mode::Research, Step::Plan) => Some("Plan only investigation and writing, with no change to code."),
+        (Mode::Research, Step::Research) => Some("Change no code. For a task, you write its deliverable."),
+        (Mode::Research, Step::Verify) => Some("Check the researcher's deliverable, since nothing was built."),
+        (Mode::Audit, Step::Plan) => Some("Plan only reviews, with no change to code."),
+        (Mode::Audit, Step::Audit) => Some("This review is the task itself. A BLOCK is noted, and nothing is fixed."),
+        _ => None,
+    }
+}

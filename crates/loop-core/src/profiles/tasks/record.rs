@@ -1,0 +1,158 @@
+//! Admitting a step in its turn, recognising a retry, and committing the step to `STATUS.md`.
+
+use super::folder::{self, PLAN, STATUS};
+use super::log::{Outcome, Row, Slot, Step};
+use super::machine::{Loop, Wave};
+use super::status::{self, Heartbeat};
+use super::{TasksStepReply, guide};
+use crate::Refusal;
+use crate::kernel::digest::sha256;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::{Result, refuse, require};
+use crate::text::fields::{Fields, escaped};
+use crate::text::markdown::{brief, shell_word};
+
+/// What an agent says it has done.
+pub(super) struct Report<'a> {
+    /// The steps that its command can record.
+    pub steps: &'a [Step],
+    pub slot: Slot,
+    pub outcome: Outcome,
+    pub text: &'a str,
+    pub session: Option<u32>,
+}
+
+impl Loop {
+    /// The wave that awaits this slot in one of these steps, or in any step if none is given.
+    pub fn awaiting(&self, steps: &[Step], slot: Slot, session: Option<u32>) -> Result<Wave, Refusal> {
+        let count = self.plan.tasks.len();
+        let what = format!("{} for {}", steps.first().map_or("a heartbeat", |s| s.as_str()), slot.name());
+        if self.has_ended() {
+            refuse!(LoopClosed, "{what} comes after the loop has ended";
+                "Start another loop with `loop-station tasks init`.");
+        }
+        require!(
+            count == 0 || slot.task.is_none_or(|task| self.plan.task(task).is_some()),
+            "there is no {}: the plan has tasks 1 to {count}",
+            slot.name()
+        );
+        let Some(wave) = self.due() else {
+            if self.open_tasks().next().is_some() {
+                self.check_budget(self.turns_used().unwrap_or(0))?;
+            }
+            refuse!(OutOfOrder, "{what} is not due: no task is open";
+                "End the loop with `loop-station tasks finish`.");
+        };
+        if !(steps.is_empty() || steps.contains(&wave.step))
+            || !wave.slots.iter().any(|awaited| awaited.meets(slot))
+            || session.is_some_and(|session| session != wave.session)
+        {
+            refuse!(OutOfOrder, "{what} is not due: {}", guide::describe(&wave);
+                "Run `{}`. `loop-station next` lists all that is due.", guide::command(self, &wave, wave.slots[0]));
+        }
+        Ok(wave)
+    }
+
+    /// The row that a report repeats. Without a session, only its task's latest step is a candidate.
+    fn repeated(&self, report: &Report, digest: &str) -> Option<&Row> {
+        let is_latest = |row: &&Row| match report.slot.task {
+            Some(_) => row.slot.task == report.slot.task,
+            None => report.steps.contains(&row.step),
+        };
+        let session = report.session.or_else(|| Some(self.rows.iter().rfind(is_latest)?.session))?;
+        self.rows.iter().find(|row| {
+            (row.session, row.slot, row.outcome) == (session, report.slot, report.outcome)
+                && report.steps.contains(&row.step)
+                && row.digest == digest
+        })
+    }
+
+    fn reply(&self, row: &Row, repeated: bool) -> TasksStepReply {
+        let task = row.slot.task.and_then(|number| self.plan.task(number));
+        let skipped = task.and_then(|task| self.skip_reason(task));
+        let sequel = skipped.map(|why| format!(" The task is skipped: {why}.")).unwrap_or_default();
+        let message = format!("{} for {}: {}.{sequel}", row.step, row.slot.name(), row.outcome);
+        let commit = (row.step == Step::Remember && self.plan.git).then(|| {
+            let files = [PLAN, STATUS].map(|name| shell_word(&self.place.file(name)).into_owned());
+            let (files, subject) = (files.join(" "), format!("{}: batch {}", self.id(), row.batch));
+            format!("git add -- {files} && git commit -m {} -- {files}", shell_word(&subject))
+        });
+        TasksStepReply { session: row.session, message, commit, repeated }
+    }
+
+    /// Brings the published fields up to date with the last row.
+    fn write_status(&self, status: &mut Fields, row: &Row, text: &str, turns_were_known: bool) {
+        let task = row.slot.task.and_then(|number| self.plan.task(number));
+        let is_verdict = row.step == Step::Verify;
+        status.set("State", if is_verdict { row.outcome.as_str() } else { "IN_PROGRESS" });
+        self.write_progress(status);
+        if let Some(task) = task {
+            let reason = brief(text, 200);
+            match self.track(task).skipped {
+                Some(why) => {
+                    status.add("Skipped Tasks", &format!("- {} — {why}: {reason}", escaped(&task.text)))
+                }
+                None if task.checked => status.add("Completed Tasks", &format!("- {}", escaped(&task.text))),
+                None => {}
+            }
+        }
+        if let Some(field) = row.step.result_field() {
+            let verdict = if row.outcome == Outcome::Done { "" } else { row.outcome.as_str() };
+            let result = format!("{verdict} {}: {text}", row.slot.name());
+            status::set_result(status, field, result.trim_end_matches([':', ' ']), row.session);
+        }
+        let remark = if turns_were_known { "" } else { "(earlier turns were not counted)" };
+        status::set_ratio(status, "Turns Used", row.turn, &self.plan.max_turns.to_string(), remark);
+        row.write(status, &self.plan);
+    }
+
+    pub fn write_progress(&self, status: &mut Fields) {
+        if self.plan.tasks.is_empty() {
+            return;
+        }
+        let current = self.next_group().first().copied();
+        status.set("Current Task", &current.map_or("(none)".into(), |task| escaped(&task.text)));
+        let total = self.plan.tasks.len().to_string();
+        status::set_ratio(status, "Task Progress", self.plan.checked() as u32, &total, "complete");
+        let attempts = current.map_or(0, |task| self.track(task).failures.0);
+        status.set("Attempts On Current Task", &attempts.to_string());
+    }
+
+    pub fn set_box(&mut self, draft: &mut Draft, number: u32, checked: bool) -> Result<()> {
+        let Some(task) = self.plan.task(number).filter(|task| task.checked != checked) else {
+            return Ok(());
+        };
+        folder::edit(draft, &self.place.file(PLAN), "", |plan| task.set_box(plan, checked))?;
+        self.plan.tasks[number as usize - 1].checked = checked;
+        Ok(())
+    }
+}
+
+/// Records a step. `prepare` writes its files, and the status file, written last, commits it.
+pub(super) fn record(
+    draft: &mut Draft,
+    report: Report,
+    prepare: impl FnOnce(&mut Draft, &mut Loop, &Row) -> Result<()>,
+) -> Result<TasksStepReply> {
+    let mut this = Loop::load(draft)?;
+    let digest = sha256(report.text)[..8].to_owned();
+    let wave = match this.awaiting(report.steps, report.slot, report.session) {
+        Ok(wave) => wave,
+        Err(refusal) => return Ok(this.reply(this.repeated(&report, &digest).ok_or(refusal)?, true)),
+    };
+    let Wave { session, batch, turn, step, slots } = wave;
+    let row = Row { session, batch, turn, step, slot: report.slot, outcome: report.outcome, digest };
+    let turns_were_known = batch == 0 || this.turns_used().is_some();
+    prepare(draft, &mut this, &row)?;
+    if let Some(number) = row.slot.task {
+        this.set_box(draft, number, row.outcome == Outcome::Pass)?;
+    }
+    this.push(row.clone());
+    folder::edit(draft, &this.place.file(STATUS), status::TITLE, |status| {
+        let settled = slots.iter().filter(|slot| slot.meets(row.slot));
+        settled.for_each(|slot| Heartbeat::clear(status, *slot));
+        this.write_status(status, &row, report.text, turns_were_known);
+    })?;
+    Ok(this.reply(&row, false))
+}
+
