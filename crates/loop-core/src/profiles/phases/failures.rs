@@ -1,0 +1,60 @@
+//! An agent that fails or runs out of time: one retry, then a placeholder.
+
+use super::records::{Record, placeholder};
+use super::steps::Target;
+use super::workspace::Workspace;
+use super::{PhasesFail, PhasesStepReply};
+use crate::kernel::draft::Draft;
+use crate::kernel::error::{Result, refuse, require};
+use crate::kernel::name::check_text;
+use crate::text::blocks;
+use crate::text::markdown::quote;
+
+pub(super) fn fail(draft: &mut Draft, command: &PhasesFail) -> Result<PhasesStepReply> {
+    let PhasesFail { attempt, reason, timed_out, .. } = command;
+    check_text("reason", reason)?;
+    let mut this = Workspace::load(draft)?;
+    let target = this.target(command.session, command.phase, &command.subtask)?;
+    let Target { number, phase, subtask } = target;
+    require!((1..=2).contains(attempt), "attempt must be 1 or 2, not {attempt}");
+    require!(subtask.is_none() || *attempt == 1, "a subtask has only one attempt");
+
+    let log = this.file(&format!("logs/failures_loop{number:03}.md"));
+    let entry = subtask.map_or(format!("{phase} attempt {attempt}"), |id| format!("{phase} subtask {id}"));
+    let is_current = (number, phase, subtask) == (this.state.active_loop(), this.state.phase, None);
+    let failures = this.state.progress.failures.0;
+    if is_current && *attempt <= failures
+        || this.is_past(target) && blocks::get(&draft.prose(&log)?, &entry).is_some()
+    {
+        return Ok(this.reply(number, format!("The failure is logged in {log}."), true));
+    }
+    let (path, old) = this.record(draft, number, phase, subtask)?;
+    this.check_turn(draft, target, &old)?;
+    if is_current && *attempt > failures + 1 {
+        refuse!(OutOfOrder, "no first attempt at {phase} has failed"; "Report this one as attempt 1.");
+    }
+    if let Record::Real(_) = old {
+        refuse!(NotOwner, "{path} holds a real record, which is never overwritten";
+            "Adopt it with `{} record --phase {phase}` and no text.", this.program());
+    }
+    if let Some(deadline) = this.deadline().filter(|deadline| *timed_out && draft.now < *deadline) {
+        refuse!(TimeoutTooEarly, "{phase} has time until {deadline}"; "Wait, or report it without `timed_out`.");
+    }
+
+    let kind = if *timed_out { "timed out" } else { "failed" };
+    let body = format!("{entry} {kind} at {}:\n\n{}", draft.now, quote(reason));
+    draft.set_block(&log, &format!("Failures in loop {number:03}"), &entry, &body)?;
+    let message = if let Some(id) = subtask {
+        draft.replace(&path, placeholder(number, reason))?;
+        this.settle(draft, id)?;
+        format!("Subtask {id} is BLOCKED.")
+    } else if this.state.progress.failures.strike() {
+        draft.replace(&path, placeholder(number, reason))?;
+        format!("{path} is a placeholder. {}", this.advance(draft, &Record::Placeholder, None)?)
+    } else {
+        this.state.updated_at = Some(draft.now);
+        format!("Run {phase} once more.")
+    };
+    this.save(draft)?;
+    Ok(this.reply(number, message, false))
+}

@@ -1,0 +1,153 @@
+//! `status` and `next`: where the run stands, and which agents to run.
+
+use serde_json::json;
+
+use super::PhasesPhase as Phase;
+use super::intake::rules;
+use super::records::{PHASES, Record, Subtask};
+use super::workspace::{SUMMARY, Workspace};
+use crate::Protocol;
+use crate::commands::Next;
+use crate::kernel::budget::Spent;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::Result;
+use crate::replies::{Action, Assignment, NextReply, State, StatusReply};
+
+pub(super) fn status(draft: &Draft) -> Result<StatusReply> {
+    let this = Workspace::load(draft)?;
+    let state = &this.state;
+    let mut reply = StatusReply::new(Protocol::Phases, this.standing(), &state.task);
+    let begun = state.active_loop().saturating_sub((!state.is_in_loop()).into());
+    reply.session = Some(begun).filter(|number| *number > 0);
+    reply.budget = this.limits().report(&Spent { rounds: begun, ..Spent::default() });
+    reply.best.clone_from(&state.best_artifact);
+    reply.deadline = if state.paused { this.resume_at() } else { this.deadline().filter(|_| state.is_in_loop()) };
+    let loops = this.verdicts(draft)?.into_iter().map(|(number, verdict)| json!({"loop": number, "verdict": verdict}));
+    let detail = json!({
+        "phase": if state.is_complete { "complete" } else { state.phase.as_str() },
+        "current_loop": state.current_loop,
+        "next_loop": state.next_loop,
+        "target_loop": state.target_loop,
+        "last_completed_loop": state.last_completed_loop,
+        "last_verdict": state.last_verdict,
+        "best_artifact": state.best_artifact,
+        "paused": state.paused,
+        "autonomous": this.is_autonomous,
+        "attempt": state.progress.failures.0.saturating_add(1),
+        "subtasks": state.subtasks,
+        "loops": loops.collect::<Vec<_>>(),
+    });
+    reply.detail = detail.as_object().cloned().unwrap_or_default();
+    Ok(reply)
+}
+
+/// A step that needs no agent: the host only runs its command.
+fn clerical(message: String, command: String) -> NextReply {
+    let mut reply = NextReply::new(Action::Run, &message);
+    let (role, read, write) = ("orchestrator".to_owned(), Vec::new(), Vec::new());
+    reply.assignments.push(Assignment { role, item: None, instruction: message, read, write, command });
+    reply
+}
+
+pub(super) fn next(draft: &Draft, _: &Next) -> Result<NextReply> {
+    let this = Workspace::load(draft)?;
+    let (number, program) = (this.state.active_loop(), this.program());
+    let resume = format!("{program} resume --session {number}");
+    let mut reply = match (this.standing(), this.resume_at()) {
+        (State::Exhausted, _) if this.is_autonomous && !draft.exists(&this.file(SUMMARY))? => {
+            return Ok(clerical("write the final summary".into(), format!("{program} finish")));
+        }
+        (State::Exhausted, _) => return Ok(NextReply::new(Action::None, "the run has reached its target")),
+        (State::Paused, Some(until)) if draft.now < until => NextReply {
+            deadline: Some(until),
+            command: Some(resume),
+            ..NextReply::new(Action::Wait, format!("the run is paused for usage until {until}"))
+        },
+        (State::Paused, _) => clerical("the pause is over, so resume the run".into(), resume),
+        (State::AwaitingUser, _) => NextReply {
+            command: Some(resume),
+            ..NextReply::new(Action::AskUser, format!("report loop {} to the user, and ask whether to go on", this.state.last_completed_loop))
+        },
+        _ if !this.state.is_in_loop() => clerical(format!("begin loop {number}"), format!("{program} begin --session {number}")),
+        _ => phase_agents(draft, &this)?,
+    };
+    if this.is_usage_check_due(draft.now) {
+        reply.message += &format!("; before you start, run `{program} usage --agent-calls N`");
+    }
+    reply.session = Some(number);
+    Ok(reply)
+}
+
+fn phase_agents(draft: &Draft, this: &Workspace) -> Result<NextReply> {
+    let (number, phase) = (this.state.active_loop(), this.state.phase);
+    if let (path, Record::Real(_)) = this.record(draft, number, phase, None)? {
+        let message = format!("{path} exists, so adopt it and do not run {phase} again");
+        return Ok(clerical(message, record_command(this, None)));
+    }
+    let (wave, deadline) = (this.wave(draft)?, this.deadline());
+    let jobs: Vec<_> = if wave.is_empty() { vec![None] } else { wave.into_iter().map(Some).collect() };
+    let mut reply = NextReply::new(Action::Run, format!("loop {number} is at {phase}"));
+    if let Some(deadline) = deadline.filter(|deadline| *deadline <= draft.now) {
+        reply.message += &format!("; its time ran out at {deadline}, so stop any agent that still runs and report it with `fail --timed-out`");
+    } else {
+        reply.deadline = deadline;
+    }
+    reply.assignments = jobs.into_iter().map(|subtask| assign(draft, this, subtask)).collect::<Result<_>>()?;
+    Ok(reply)
+}
+
+fn selector(this: &Workspace, subtask: Option<&Subtask>) -> String {
+    let subtask = subtask.map(|subtask| format!(" --subtask {}", subtask.id)).unwrap_or_default();
+    format!("--session {} --phase {}{subtask}", this.state.active_loop(), this.state.phase)
+}
+
+fn record_command(this: &Workspace, subtask: Option<&Subtask>) -> String {
+    let artifact = if this.state.phase == Phase::Reflect { " --artifact ARTIFACT" } else { "" };
+    format!("{} record {}{artifact}", this.program(), selector(this, subtask))
+}
+
+fn assign(draft: &Draft, this: &Workspace, subtask: Option<&Subtask>) -> Result<Assignment> {
+    let (state, number, phase) = (&this.state, this.state.active_loop(), this.state.phase);
+    let path = this.path(number, phase, subtask.map(|subtask| subtask.id.as_str()));
+    let is_synthesis = subtask.is_none() && this.subtasks().next().is_some();
+    let attempt = if subtask.is_some() { 1 } else { state.progress.failures.0.saturating_add(1) };
+
+    let prompt = this.file(&format!("prompts/{phase}.md"));
+    let mut read = vec![prompt.clone()];
+    read.extend(PHASES.into_iter().filter(|earlier| *earlier < phase).map(|earlier| this.path(number, earlier, None)));
+    if phase == Phase::Plan {
+        read.extend(this.loops(draft)?.into_iter().map(|earlier| this.path(earlier, Phase::Plan, None)));
+        read.push(this.path(state.last_completed_loop, Phase::Reflect, None));
+    }
+    for Subtask { id, .. } in this.subtasks().filter(|_| is_synthesis) {
+        read.push(this.record(draft, number, phase, Some(id))?.0);
+    }
+    read.retain(|path| draft.exists(path).unwrap_or(true));
+
+    let job = match subtask {
+        Some(Subtask { id, description, .. }) => format!("Do only the subtask {id}: {description}"),
+        None if is_synthesis => "Merge the subtasks' notes into one record, and mark each that failed as BLOCKED.".into(),
+        None => format!("Do the {phase} phase."),
+    };
+    let sentences = [
+        (attempt > 1).then(|| "The first attempt gave no record. This is the last.".to_owned()),
+        Some(format!("Loop {number}, in a fresh session. Task: {}", state.task)),
+        Some(format!("Best artifact so far: {}", state.best_artifact.as_deref().unwrap_or("none"))),
+        Some(job),
+        Some(if read.contains(&prompt) { format!("Follow {prompt}.") } else { rules(phase).to_owned() }),
+        Some(format!("Write {path}, starting with `# Loop {number:03} — ` and a title.")),
+        Some(format!(
+            "If nothing is written, the host runs `{} fail {} --attempt {attempt} --reason REASON`.",
+            this.program(),
+            selector(this, subtask)
+        )),
+    ];
+    Ok(Assignment {
+        role: if is_synthesis { "synthesis" } else { phase.as_str() }.to_owned(),
+        item: subtask.map(|subtask| subtask.id.clone()),
+        instruction: sentences.into_iter().flatten().collect::<Vec<_>>().join("\n"),
+        read,
+        write: vec![path],
+        command: record_command(this, subtask),
+    })
+}

@@ -1,0 +1,154 @@
+//! Task intake, and the workspace that follows from it.
+
+use serde_json::json;
+
+use super::records::PHASES;
+use super::state::{DEFAULT_THRESHOLD, HOUR};
+use super::workspace::{AUTONOMOUS_SPEC, INTERACTIVE_SPEC, RUNS, STATE, Workspace};
+use super::{PhasesInit, PhasesInitReply, PhasesPhase as Phase};
+use crate::kernel::draft::Draft;
+use crate::kernel::error::{Result, require};
+use crate::kernel::locate::subfolders;
+use crate::kernel::path::{below, join};
+use crate::replies::State;
+use crate::text::json;
+use crate::text::markdown::{inline, quote};
+use crate::{Code, Location, Protocol, Refusal, Span, Timestamp};
+
+const AUTONOMOUS_TARGET: u32 = 100;
+
+/// `20260302T090000`, which is safe in a file name everywhere.
+pub(super) fn compact(time: Timestamp) -> String {
+    time.to_string().chars().filter(|c| !matches!(c, '-' | ':')).take(15).collect()
+}
+
+fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// One question for all that is missing.
+fn check_complete(command: &PhasesInit) -> Result<(), Refusal> {
+    let asked = !command.autonomous;
+    let questions = [
+        ("task", given(&command.task).is_none(), "What should be optimized?"),
+        ("acceptance", asked && given(&command.acceptance).is_none(), "Which metric decides, and at what values is a method accepted or rejected?"),
+        ("target_loop", asked && command.target_loop.is_none(), "How many loops may run?"),
+    ];
+    let open = questions.iter().filter(|(_, is_open, _)| *is_open);
+    let (missing, questions): (Vec<_>, Vec<_>) = open.map(|(name, _, question)| (*name, *question)).unzip();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let message = format!("the task spec lacks {}", missing.join(", "));
+    let hint = "Ask the user the question, and repeat the command with the answers.";
+    Err(Refusal::new(Code::FrameIncomplete, message, hint).with("missing", missing).with("question", questions.join(" ")))
+}
+
+pub(super) fn init(draft: &mut Draft, command: &PhasesInit) -> Result<PhasesInitReply> {
+    let target = command.target_loop.unwrap_or(AUTONOMOUS_TARGET);
+    require!(target > 0, "target_loop must be 1 or more");
+    let pause = command.resume_after.unwrap_or(Span::from_secs(HOUR));
+    let seconds = pause.as_secs_f64() as u32;
+    let is_whole = seconds > 0 && seconds.is_multiple_of(HOUR) && Span::from_secs(seconds) == pause;
+    require!(is_whole, "resume_after must be whole hours, such as 2h, not {pause}");
+    let threshold = command.pause_threshold.unwrap_or(DEFAULT_THRESHOLD);
+    require!(threshold > 0.0 && threshold <= 1.0, "pause_threshold must be above 0 and at most 1, not {threshold}");
+    check_complete(command)?;
+
+    let task = given(&command.task).unwrap_or_default();
+    let line = |text: Option<&str>| text.map_or("as the project's own notes say".to_owned(), inline);
+    let constraints = Some(command.constraints.join("; "));
+    let terms = format!(
+        "- Objective: {}\n- Baseline: {}\n- Acceptance: {}\n- Data use: {}\n- Constraints: {}\n\
+         - Target loop: {target}\n- Mode: {}\n- Pause: {pause} at a usage of {threshold}\n",
+        inline(task),
+        line(given(&command.baseline)),
+        line(given(&command.acceptance)),
+        line(given(&command.data_use)),
+        line(given(&constraints)),
+        if command.autonomous { "autonomous" } else { "interactive" },
+    );
+    if !command.autonomous && !command.confirmed {
+        let hint = "Ask the user the question. If they agree, repeat the command with `confirmed`.";
+        let refusal = Refusal::new(Code::AwaitingUser, "the user has not confirmed the task spec", hint);
+        return Err(refusal.with("question", format!("Is this the task?\n{terms}")).into());
+    }
+
+    let project = draft.context.dir.clone();
+    let (name, text) = (if command.autonomous { AUTONOMOUS_SPEC } else { INTERACTIVE_SPEC }, format!("# Task spec\n\n{terms}"));
+    let folder = choose_folder(draft, &join(&project, &format!("{RUNS}/claude")), name, &text)?;
+    let (spec, repeated) = (join(&folder, name), draft.exists(&join(&folder, STATE))?);
+    if !repeated {
+        draft.replace(&spec, text)?;
+        for phase in PHASES {
+            let prompt = format!("# {phase}\n\n## Task\n{}\n\nThe terms are in {name}.\n\n## Rules\n{}\n", quote(task), rules(phase));
+            draft.replace(&join(&folder, &format!("prompts/{phase}.md")), prompt)?;
+        }
+        let state = json!({
+            "task": task,
+            "workspace": below(&project, &folder),
+            "next_loop": 1,
+            "target_loop": target,
+            "phase": Phase::Plan,
+            "current_loop": null,
+            "last_completed_loop": 0,
+            "last_verdict": "",
+            "best_artifact": given(&command.baseline).unwrap_or(""),
+            "subtasks": [],
+            "usage_pause_threshold": threshold,
+            "resume_after_seconds": seconds,
+            "last_usage_check_at": null,
+            "paused_for_usage": false,
+            "updated_at": draft.now,
+        });
+        draft.publish(&join(&folder, STATE), json::pretty(&state))?;
+    }
+    draft.location = Some(Location::new(Protocol::Phases, &project, &folder));
+    Ok(PhasesInitReply { folder, spec, repeated })
+}
+
+/// A retry comes at another time, so it knows its workspace by the spec.
+fn choose_folder(draft: &Draft, runs: &str, spec_name: &str, spec: &str) -> Result<String> {
+    for folder in subfolders(draft.files, runs) {
+        let lasts = || Ok::<_, crate::Error>(Workspace::at(draft, &folder)?.standing() != State::Exhausted);
+        if draft.prose(&join(&folder, spec_name))?.lines().eq(spec.lines())
+            && (!draft.exists(&join(&folder, STATE))? || lasts()?)
+        {
+            return Ok(folder);
+        }
+    }
+    for late in 0..60 {
+        let folder = join(runs, &compact(draft.now + Span::from_secs(late)));
+        if draft.list(&folder)?.is_empty() {
+            return Ok(folder);
+        }
+    }
+    Err(Refusal::invalid("every workspace name of this minute is taken").into())
+}
+
+pub(super) fn rules(phase: Phase) -> &'static str {
+    match phase {
+        Phase::Plan => {
+            "- Read the earlier plans and reflections, and choose one method that they have not tried.\n\
+             - Say how it differs from them under `## Novelty Check`.\n\
+             - Before any result exists, state the baseline and the values that accept or reject the method.\n\
+             - End with `## Parallel Subtasks`: `(none)`, or lines of `- id: NAME  phase: dev|exp|both  description: TEXT`."
+        }
+        Phase::Develop => {
+            "- Implement the plan, and keep to the terms on data use.\n\
+             - Record every file that you changed, the choices that you made and the commands to run next.\n\
+             - Commit nothing unless the user asked for it."
+        }
+        Phase::Experiment => {
+            "- Run the experiments. Report only numbers that a command printed.\n\
+             - Record each command, its output, every metric and the path of each artifact.\n\
+             - Set the results against the plan's thresholds in a table."
+        }
+        Phase::Reflect => {
+            "- Check the results against the plan's thresholds and the terms on data use.\n\
+             - Say what the next loop should try.\n\
+             - End with one line: `Verdict:` and then accept, reject or defer.\n\
+             - Only on accept, name the promoted artifact and add the method to the project's method registry."
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! A workspace: where it lies, what it holds and whose turn it is.
+
+use serde_json::{Map, Value};
+
+use super::records::{Record, Subtask};
+use super::state::RunState;
+use super::{PhasesPhase as Phase, PhasesStepReply};
+use crate::kernel::budget::{Limits, Spent};
+use crate::kernel::draft::{Draft, SMALL_RECORD};
+use crate::kernel::error::{Result, refuse};
+use crate::kernel::locate::{holds, subfolders};
+use crate::kernel::path::{file_name, join, parent};
+use crate::replies::State;
+use crate::text::markdown::shell_word;
+use crate::text::words::fold;
+use crate::text::{decode_lossy, json};
+use crate::{Files, Location, Protocol, Refusal, Span, Timestamp};
+
+pub(super) const RUNS: &str = "exp/agent_loop";
+pub(super) const STATE: &str = "state.json";
+pub(super) const AUTONOMOUS_SPEC: &str = "logs/autonomous_task_spec.md";
+pub(super) const INTERACTIVE_SPEC: &str = "logs/task_spec.md";
+pub(super) const SUMMARY: &str = "logs/final_summary.md";
+/// How many subtasks run at once.
+pub(super) const WAVE: usize = 5;
+
+/// The project of a workspace at `exp/agent_loop/<host>/<time>`.
+fn project_of(folder: &str) -> Option<&str> {
+    let runs = parent(parent(folder)?)?;
+    let exp = parent(runs).filter(|exp| (file_name(exp), file_name(runs)) == ("exp", "agent_loop"))?;
+    parent(exp)
+}
+
+pub(super) fn loops_at(files: &dyn Files, dir: &str) -> Vec<Location> {
+    // Other tools have a `state.json` too, so outside the usual place its keys must show.
+    let workspace = |folder: &str| {
+        let has_our_keys = || {
+            let bytes = files.read(&join(folder, STATE), SMALL_RECORD).ok().flatten();
+            bytes.is_some_and(|bytes| fold(&decode_lossy(&bytes)).contains("\"nextloop\""))
+        };
+        let is_one = match project_of(folder) {
+            Some(_) => holds(files, folder, STATE) || holds(files, folder, "loops"),
+            None => holds(files, folder, STATE) && has_our_keys(),
+        };
+        is_one.then(|| Location::new(Protocol::Phases, project_of(folder).unwrap_or(folder), folder))
+    };
+    workspace(dir).map(|own| vec![own]).unwrap_or_else(|| {
+        let hosts = subfolders(files, &join(dir, RUNS));
+        hosts.iter().flat_map(|host| subfolders(files, host)).filter_map(|folder| workspace(&folder)).collect()
+    })
+}
+
+pub(super) struct Workspace {
+    pub folder: String,
+    pub state: RunState,
+    pub is_autonomous: bool,
+    loaded: RunState,
+    keys: Map<String, Value>,
+}
+
+impl Workspace {
+    pub fn load(draft: &Draft) -> Result<Self> {
+        Self::at(draft, draft.folder())
+    }
+
+    pub fn at(draft: &Draft, folder: &str) -> Result<Self> {
+        let (state, keys) = RunState::load(draft, &join(folder, STATE))?;
+        let is_autonomous = draft.exists(&join(folder, AUTONOMOUS_SPEC))?;
+        Ok(Self { folder: folder.to_owned(), loaded: state.clone(), state, is_autonomous, keys })
+    }
+
+    /// The last write of a step, which commits it.
+    pub fn save(&mut self, draft: &mut Draft) -> Result<()> {
+        self.state.write(&self.loaded, &mut self.keys);
+        let (path, text) = (self.file(STATE), json::pretty(&self.keys));
+        if text.len() as u64 > SMALL_RECORD {
+            refuse!(TooLarge, "{path} would be over the limit of 1 MiB"; "Shorten the subtasks or the artifact's path.");
+        }
+        draft.replace(&path, text)
+    }
+
+    pub fn file(&self, name: &str) -> String {
+        join(&self.folder, name)
+    }
+
+    pub fn phase_folder(&self, number: u32, phase: Phase) -> String {
+        self.file(&format!("loops/loops{number:03}/{}", phase.folder()))
+    }
+
+    /// A phase's record, or a subtask's note.
+    pub fn path(&self, number: u32, phase: Phase, subtask: Option<&str>) -> String {
+        let (folder, short) = (self.phase_folder(number, phase), phase.short());
+        match subtask {
+            Some(id) => format!("{folder}/{short}_{id}.md"),
+            None => format!("{folder}/{number:03}_agent_loop_{short}.md"),
+        }
+    }
+
+    /// What stands there, and where. Agents also put a note in a folder of its subtask's.
+    pub fn record(&self, draft: &Draft, number: u32, phase: Phase, subtask: Option<&str>) -> Result<(String, Record)> {
+        let path = self.path(number, phase, subtask);
+        let record = Record::of(draft.prose(&path)?);
+        if let (Some(id), Record::Absent) = (subtask, &record) {
+            let nested = format!("{}/{id}/{}", self.phase_folder(number, phase), file_name(&path));
+            if let record @ Record::Real(_) = Record::of(draft.prose(&nested)?) {
+                return Ok((nested, record));
+            }
+        }
+        Ok((path, record))
+    }
+
+    /// The numbers of the loops that have a folder, in order.
+    pub fn loops(&self, draft: &Draft) -> Result<Vec<u32>> {
+        let number = |name: &str| {
+            let number = name.strip_prefix("loops")?.parse::<u32>().ok()?;
+            (name == format!("loops{number:03}")).then_some(number)
+        };
+        let mut numbers: Vec<_> = draft.list(&self.file("loops"))?.iter().filter_map(|entry| number(&entry.name)).collect();
+        numbers.sort_unstable();
+        Ok(numbers)
+    }
+
+    pub fn subtasks(&self) -> impl Iterator<Item = &Subtask> {
+        self.state.subtasks.iter().filter(|subtask| subtask.runs_in(self.state.phase))
+    }
+
+    /// The subtasks to run now: those without a note, in the first five that have any such.
+    pub fn wave(&self, draft: &Draft) -> Result<Vec<&Subtask>> {
+        for five in self.subtasks().collect::<Vec<_>>().chunks(WAVE) {
+            let mut open = Vec::new();
+            for subtask in five {
+                let (_, note) = self.record(draft, self.state.active_loop(), self.state.phase, Some(&subtask.id))?;
+                open.extend(matches!(note, Record::Absent).then_some(*subtask));
+            }
+            if !open.is_empty() {
+                return Ok(open);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// When the agents that are due run out of time.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        let hours = if matches!(self.state.phase, Phase::Plan | Phase::Reflect) { 2 } else { 8 };
+        self.state.updated_at.map(|start| start + Span::from_secs(hours * 3600))
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits { rounds: Some(self.state.target_loop), ..Limits::default() }
+    }
+
+    pub fn check_target(&self, number: u32) -> Result<(), Refusal> {
+        let spent = Spent { rounds: number.saturating_sub(1), ..Spent::default() };
+        if let Some(cause) = self.limits().exhausted(&spent, "loops") {
+            refuse!(BudgetExhausted, "loop {number} lies past the target: {cause}";
+                "The user can raise it with `{} resume --target-loop N`.", self.program());
+        }
+        Ok(())
+    }
+
+    pub fn standing(&self) -> State {
+        let state = &self.state;
+        if !state.is_in_loop() && self.check_target(state.next_loop).is_err() {
+            State::Exhausted
+        } else if state.paused {
+            State::Paused
+        } else if !state.is_in_loop() && !self.is_autonomous && state.last_completed_loop > 0 {
+            State::AwaitingUser
+        } else {
+            State::Running
+        }
+    }
+
+    /// Refuses unless work may go on.
+    pub fn check_running(&self) -> Result<(), Refusal> {
+        let program = self.program();
+        match self.standing() {
+            State::Exhausted => refuse!(LoopClosed, "the run has reached its target of {} loops", self.state.target_loop;
+                "The user can reopen it with `{program} resume --target-loop N`."),
+            State::Paused => refuse!(Paused, "the run is paused for usage"; "Run `{program} resume`."),
+            State::AwaitingUser => refuse!(AwaitingUser, "loop {} is closed, and the run is interactive", self.state.last_completed_loop;
+                "When the user says to go on, run `{program} resume`."),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn program(&self) -> String {
+        match self.folder.as_str() {
+            "" => "loop-station phases".to_owned(),
+            folder => format!("loop-station -C {} phases", shell_word(folder)),
+        }
+    }
+
+    pub fn reply(&self, session: u32, message: impl Into<String>, repeated: bool) -> PhasesStepReply {
+        let state = &self.state;
+        PhasesStepReply {
+            session,
+            state: self.standing(),
+            verdict: state.last_verdict.filter(|_| session == state.last_completed_loop),
+            best_artifact: state.best_artifact.clone(),
+            message: message.into(),
+            repeated,
+        }
+    }
+}
