@@ -188,7 +188,8 @@ impl Fields {
         if new.is_empty() || self.lines[section.clone()].windows(new.len()).any(|old| old == new) {
             return;
         }
-        let (first, last) = (self.filled(section.clone()).next(), self.filled(section.clone()).last());
+        let (first, last) =
+            (self.filled(section.clone()).next(), self.filled(section.clone()).last());
         let placeholder = first.filter(|(_, line)| is_placeholder(line)).map(|(at, _)| at);
         let end = last.map_or(section.start, |(at, _)| at + 1);
         self.lines.splice(end..end, new);

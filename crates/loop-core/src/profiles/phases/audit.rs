@@ -11,7 +11,8 @@ use crate::kernel::draft::Draft;
 use crate::kernel::error::{Result, require};
 use crate::{Code, Finding};
 
-const RESTORE: &str = "Put the record back, or write a placeholder that starts with `# Loop NNN — PHASE BLOCKED`.";
+const RESTORE: &str =
+    "Put the record back, or write a placeholder that starts with `# Loop NNN — PHASE BLOCKED`.";
 
 pub(super) fn audit(draft: &Draft, command: &Audit) -> Result<Vec<Finding>> {
     require!(command.head.is_none(), "a phases run has no head to check");
@@ -28,7 +29,9 @@ pub(super) fn audit(draft: &Draft, command: &Audit) -> Result<Vec<Finding>> {
         first_unseen = number.saturating_add(1);
     }
     for number in loops {
-        findings.extend(of_loop(draft, &this, number)?.into_iter().map(|finding| finding.in_session(number)));
+        findings.extend(
+            of_loop(draft, &this, number)?.into_iter().map(|finding| finding.in_session(number)),
+        );
     }
     let latest = if state.is_in_loop() { state.active_loop() } else { state.last_completed_loop };
     if let Err(refusal) = this.check_target(latest) {
@@ -41,10 +44,14 @@ pub(super) fn audit(draft: &Draft, command: &Audit) -> Result<Vec<Finding>> {
 
 fn folders_missing(this: &Workspace, numbers: RangeInclusive<u32>) -> Finding {
     let message = match numbers.clone().into_inner() {
-        (only, last) if only == last => format!("loop {only} counts as completed, but has no records"),
+        (only, last) if only == last => {
+            format!("loop {only} counts as completed, but has no records")
+        }
         (first, last) => format!("loops {first} to {last} count as completed, but have no records"),
     };
-    Finding::new(Code::RecordMissing, message, RESTORE).at(this.file("loops")).in_session(*numbers.start())
+    Finding::new(Code::RecordMissing, message, RESTORE)
+        .at(this.file("loops"))
+        .in_session(*numbers.start())
 }
 
 fn of_loop(draft: &Draft, this: &Workspace, number: u32) -> Result<Vec<Finding>> {
@@ -53,26 +60,43 @@ fn of_loop(draft: &Draft, this: &Workspace, number: u32) -> Result<Vec<Finding>>
         let (path, record) = this.record(draft, number, phase, None)?;
         let mut report = |finding: Finding| findings.push(finding.at(&path));
         match (&record, phase) {
-            (Record::Absent, _) if number <= state.last_completed_loop => {
-                report(Finding::new(Code::RecordMissing, format!("loop {number} is completed without its {phase} record"), RESTORE))
-            }
-            (Record::Absent, _) if number == state.active_loop() && phase < state.phase && state.is_in_loop() => {
-                let message = format!("loop {number} is at {} without its {phase} record", state.phase);
+            (Record::Absent, _) if number <= state.last_completed_loop => report(Finding::new(
+                Code::RecordMissing,
+                format!("loop {number} is completed without its {phase} record"),
+                RESTORE,
+            )),
+            (Record::Absent, _)
+                if number == state.active_loop() && phase < state.phase && state.is_in_loop() =>
+            {
+                let message =
+                    format!("loop {number} is at {} without its {phase} record", state.phase);
                 report(Finding::new(Code::OutOfOrder, message, RESTORE).warning())
             }
-            (Record::Real(plan), Phase::Plan) => {
-                plan_faults(plan).into_iter().for_each(|fault| report(Finding::from(fault).warning()))
-            }
+            (Record::Real(plan), Phase::Plan) => plan_faults(plan)
+                .into_iter()
+                .for_each(|fault| report(Finding::from(fault).warning())),
             (Record::Placeholder, Phase::Experiment) => was_measured = false,
             _ => {}
         }
         let Some(verdict) = record.verdict().filter(|_| phase == Phase::Reflect) else { continue };
         if verdict == Verdict::Accept && !was_measured {
             let message = format!("loop {number} is accepted although its experiment was blocked");
-            report(Finding::new(Code::InsufficientEvidence, message, "Measure the artifact in a later loop.").warning());
+            report(
+                Finding::new(
+                    Code::InsufficientEvidence,
+                    message,
+                    "Measure the artifact in a later loop.",
+                )
+                .warning(),
+            );
         }
-        if let Some(stated) = state.last_verdict.filter(|stated| number == state.last_completed_loop && *stated != verdict) {
-            let message = format!("the state gives loop {number} the verdict {stated}, but its record gives {verdict}");
+        if let Some(stated) = state
+            .last_verdict
+            .filter(|stated| number == state.last_completed_loop && *stated != verdict)
+        {
+            let message = format!(
+                "the state gives loop {number} the verdict {stated}, but its record gives {verdict}"
+            );
             let hint = "The record counts. Correct last_verdict and best_artifact in state.json.";
             report(Finding::new(Code::HistoryBroken, message, hint).warning());
         }

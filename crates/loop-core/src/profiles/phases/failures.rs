@@ -20,7 +20,8 @@ pub(super) fn fail(draft: &mut Draft, command: &PhasesFail) -> Result<PhasesStep
     require!(subtask.is_none() || *attempt == 1, "a subtask has only one attempt");
 
     let log = this.file(&format!("logs/failures_loop{number:03}.md"));
-    let entry = subtask.map_or(format!("{phase} attempt {attempt}"), |id| format!("{phase} subtask {id}"));
+    let entry =
+        subtask.map_or(format!("{phase} attempt {attempt}"), |id| format!("{phase} subtask {id}"));
     let is_current = (number, phase, subtask) == (this.state.active_loop(), this.state.phase, None);
     let failures = this.state.progress.failures.0;
     if is_current && *attempt <= failures

@@ -21,8 +21,15 @@ pub(super) fn status(draft: &Draft) -> Result<StatusReply> {
     reply.session = Some(begun).filter(|number| *number > 0);
     reply.budget = this.limits().report(&Spent { rounds: begun, ..Spent::default() });
     reply.best.clone_from(&state.best_artifact);
-    reply.deadline = if state.paused { this.resume_at() } else { this.deadline().filter(|_| state.is_in_loop()) };
-    let loops = this.verdicts(draft)?.into_iter().map(|(number, verdict)| json!({"loop": number, "verdict": verdict}));
+    reply.deadline = if state.paused {
+        this.resume_at()
+    } else {
+        this.deadline().filter(|_| state.is_in_loop())
+    };
+    let loops = this
+        .verdicts(draft)?
+        .into_iter()
+        .map(|(number, verdict)| json!({"loop": number, "verdict": verdict}));
     let detail = json!({
         "phase": if state.is_complete { "complete" } else { state.phase.as_str() },
         "current_loop": state.current_loop,
@@ -45,7 +52,14 @@ pub(super) fn status(draft: &Draft) -> Result<StatusReply> {
 fn clerical(message: String, command: String) -> NextReply {
     let mut reply = NextReply::new(Action::Run, &message);
     let (role, read, write) = ("orchestrator".to_owned(), Vec::new(), Vec::new());
-    reply.assignments.push(Assignment { role, item: None, instruction: message, read, write, command });
+    reply.assignments.push(Assignment {
+        role,
+        item: None,
+        instruction: message,
+        read,
+        write,
+        command,
+    });
     reply
 }
 
@@ -57,7 +71,9 @@ pub(super) fn next(draft: &Draft, _: &Next) -> Result<NextReply> {
         (State::Exhausted, _) if this.is_autonomous && !draft.exists(&this.file(SUMMARY))? => {
             return Ok(clerical("write the final summary".into(), format!("{program} finish")));
         }
-        (State::Exhausted, _) => return Ok(NextReply::new(Action::None, "the run has reached its target")),
+        (State::Exhausted, _) => {
+            return Ok(NextReply::new(Action::None, "the run has reached its target"));
+        }
         (State::Paused, Some(until)) if draft.now < until => NextReply {
             deadline: Some(until),
             command: Some(resume),
@@ -66,9 +82,17 @@ pub(super) fn next(draft: &Draft, _: &Next) -> Result<NextReply> {
         (State::Paused, _) => clerical("the pause is over, so resume the run".into(), resume),
         (State::AwaitingUser, _) => NextReply {
             command: Some(resume),
-            ..NextReply::new(Action::AskUser, format!("report loop {} to the user, and ask whether to go on", this.state.last_completed_loop))
+            ..NextReply::new(
+                Action::AskUser,
+                format!(
+                    "report loop {} to the user, and ask whether to go on",
+                    this.state.last_completed_loop
+                ),
+            )
         },
-        _ if !this.state.is_in_loop() => clerical(format!("begin loop {number}"), format!("{program} begin --session {number}")),
+        _ if !this.state.is_in_loop() => {
+            clerical(format!("begin loop {number}"), format!("{program} begin --session {number}"))
+        }
         _ => phase_agents(draft, &this)?,
     };
     if this.is_usage_check_due(draft.now) {
@@ -85,14 +109,18 @@ fn phase_agents(draft: &Draft, this: &Workspace) -> Result<NextReply> {
         return Ok(clerical(message, record_command(this, None)));
     }
     let (wave, deadline) = (this.wave(draft)?, this.deadline());
-    let jobs: Vec<_> = if wave.is_empty() { vec![None] } else { wave.into_iter().map(Some).collect() };
+    let jobs: Vec<_> =
+        if wave.is_empty() { vec![None] } else { wave.into_iter().map(Some).collect() };
     let mut reply = NextReply::new(Action::Run, format!("loop {number} is at {phase}"));
     if let Some(deadline) = deadline.filter(|deadline| *deadline <= draft.now) {
-        reply.message += &format!("; its time ran out at {deadline}, so stop any agent that still runs and report it with `fail --timed-out`");
+        reply.message += &format!(
+            "; its time ran out at {deadline}, so stop any agent that still runs and report it with `fail --timed-out`"
+        );
     } else {
         reply.deadline = deadline;
     }
-    reply.assignments = jobs.into_iter().map(|subtask| assign(draft, this, subtask)).collect::<Result<_>>()?;
+    reply.assignments =
+        jobs.into_iter().map(|subtask| assign(draft, this, subtask)).collect::<Result<_>>()?;
     Ok(reply)
 }
 
@@ -114,9 +142,16 @@ fn assign(draft: &Draft, this: &Workspace, subtask: Option<&Subtask>) -> Result<
 
     let prompt = this.file(&format!("prompts/{phase}.md"));
     let mut read = vec![prompt.clone()];
-    read.extend(PHASES.into_iter().filter(|earlier| *earlier < phase).map(|earlier| this.path(number, earlier, None)));
+    read.extend(
+        PHASES
+            .into_iter()
+            .filter(|earlier| *earlier < phase)
+            .map(|earlier| this.path(number, earlier, None)),
+    );
     if phase == Phase::Plan {
-        read.extend(this.loops(draft)?.into_iter().map(|earlier| this.path(earlier, Phase::Plan, None)));
+        read.extend(
+            this.loops(draft)?.into_iter().map(|earlier| this.path(earlier, Phase::Plan, None)),
+        );
         read.push(this.path(state.last_completed_loop, Phase::Reflect, None));
     }
     for Subtask { id, .. } in this.subtasks().filter(|_| is_synthesis) {
@@ -126,7 +161,10 @@ fn assign(draft: &Draft, this: &Workspace, subtask: Option<&Subtask>) -> Result<
 
     let job = match subtask {
         Some(Subtask { id, description, .. }) => format!("Do only the subtask {id}: {description}"),
-        None if is_synthesis => "Merge the subtasks' notes into one record, and mark each that failed as BLOCKED.".into(),
+        None if is_synthesis => {
+            "Merge the subtasks' notes into one record, and mark each that failed as BLOCKED."
+                .into()
+        }
         None => format!("Do the {phase} phase."),
     };
     let sentences = [
@@ -134,7 +172,11 @@ fn assign(draft: &Draft, this: &Workspace, subtask: Option<&Subtask>) -> Result<
         Some(format!("Loop {number}, in a fresh session. Task: {}", state.task)),
         Some(format!("Best artifact so far: {}", state.best_artifact.as_deref().unwrap_or("none"))),
         Some(job),
-        Some(if read.contains(&prompt) { format!("Follow {prompt}.") } else { rules(phase).to_owned() }),
+        Some(if read.contains(&prompt) {
+            format!("Follow {prompt}.")
+        } else {
+            rules(phase).to_owned()
+        }),
         Some(format!("Write {path}, starting with `# Loop {number:03} — ` and a title.")),
         Some(format!(
             "If nothing is written, the host runs `{} fail {} --attempt {attempt} --reason REASON`.",

@@ -31,17 +31,24 @@ fn check_complete(command: &PhasesInit) -> Result<(), Refusal> {
     let asked = !command.autonomous;
     let questions = [
         ("task", given(&command.task).is_none(), "What should be optimized?"),
-        ("acceptance", asked && given(&command.acceptance).is_none(), "Which metric decides, and at what values is a method accepted or rejected?"),
+        (
+            "acceptance",
+            asked && given(&command.acceptance).is_none(),
+            "Which metric decides, and at what values is a method accepted or rejected?",
+        ),
         ("target_loop", asked && command.target_loop.is_none(), "How many loops may run?"),
     ];
     let open = questions.iter().filter(|(_, is_open, _)| *is_open);
-    let (missing, questions): (Vec<_>, Vec<_>) = open.map(|(name, _, question)| (*name, *question)).unzip();
+    let (missing, questions): (Vec<_>, Vec<_>) =
+        open.map(|(name, _, question)| (*name, *question)).unzip();
     if missing.is_empty() {
         return Ok(());
     }
     let message = format!("the task spec lacks {}", missing.join(", "));
     let hint = "Ask the user the question, and repeat the command with the answers.";
-    Err(Refusal::new(Code::FrameIncomplete, message, hint).with("missing", missing).with("question", questions.join(" ")))
+    Err(Refusal::new(Code::FrameIncomplete, message, hint)
+        .with("missing", missing)
+        .with("question", questions.join(" ")))
 }
 
 pub(super) fn init(draft: &mut Draft, command: &PhasesInit) -> Result<PhasesInitReply> {
@@ -52,11 +59,15 @@ pub(super) fn init(draft: &mut Draft, command: &PhasesInit) -> Result<PhasesInit
     let is_whole = seconds > 0 && seconds.is_multiple_of(HOUR) && Span::from_secs(seconds) == pause;
     require!(is_whole, "resume_after must be whole hours, such as 2h, not {pause}");
     let threshold = command.pause_threshold.unwrap_or(DEFAULT_THRESHOLD);
-    require!(threshold > 0.0 && threshold <= 1.0, "pause_threshold must be above 0 and at most 1, not {threshold}");
+    require!(
+        threshold > 0.0 && threshold <= 1.0,
+        "pause_threshold must be above 0 and at most 1, not {threshold}"
+    );
     check_complete(command)?;
 
     let task = given(&command.task).unwrap_or_default();
-    let line = |text: Option<&str>| text.map_or("as the project's own notes say".to_owned(), inline);
+    let line =
+        |text: Option<&str>| text.map_or("as the project's own notes say".to_owned(), inline);
     let constraints = Some(command.constraints.join("; "));
     let terms = format!(
         "- Objective: {}\n- Baseline: {}\n- Acceptance: {}\n- Data use: {}\n- Constraints: {}\n\
@@ -70,18 +81,26 @@ pub(super) fn init(draft: &mut Draft, command: &PhasesInit) -> Result<PhasesInit
     );
     if !command.autonomous && !command.confirmed {
         let hint = "Ask the user the question. If they agree, repeat the command with `confirmed`.";
-        let refusal = Refusal::new(Code::AwaitingUser, "the user has not confirmed the task spec", hint);
+        let refusal =
+            Refusal::new(Code::AwaitingUser, "the user has not confirmed the task spec", hint);
         return Err(refusal.with("question", format!("Is this the task?\n{terms}")).into());
     }
 
     let project = draft.context.dir.clone();
-    let (name, text) = (if command.autonomous { AUTONOMOUS_SPEC } else { INTERACTIVE_SPEC }, format!("# Task spec\n\n{terms}"));
+    let (name, text) = (
+        if command.autonomous { AUTONOMOUS_SPEC } else { INTERACTIVE_SPEC },
+        format!("# Task spec\n\n{terms}"),
+    );
     let folder = choose_folder(draft, &join(&project, &format!("{RUNS}/claude")), name, &text)?;
     let (spec, repeated) = (join(&folder, name), draft.exists(&join(&folder, STATE))?);
     if !repeated {
         draft.replace(&spec, text)?;
         for phase in PHASES {
-            let prompt = format!("# {phase}\n\n## Task\n{}\n\nThe terms are in {name}.\n\n## Rules\n{}\n", quote(task), rules(phase));
+            let prompt = format!(
+                "# {phase}\n\n## Task\n{}\n\nThe terms are in {name}.\n\n## Rules\n{}\n",
+                quote(task),
+                rules(phase)
+            );
             draft.replace(&join(&folder, &format!("prompts/{phase}.md")), prompt)?;
         }
         let state = json!({
@@ -110,7 +129,8 @@ pub(super) fn init(draft: &mut Draft, command: &PhasesInit) -> Result<PhasesInit
 /// A retry comes at another time, so it knows its workspace by the spec.
 fn choose_folder(draft: &Draft, runs: &str, spec_name: &str, spec: &str) -> Result<String> {
     for folder in subfolders(draft.files, runs) {
-        let lasts = || Ok::<_, crate::Error>(Workspace::at(draft, &folder)?.standing() != State::Exhausted);
+        let lasts =
+            || Ok::<_, crate::Error>(Workspace::at(draft, &folder)?.standing() != State::Exhausted);
         if draft.prose(&join(&folder, spec_name))?.lines().eq(spec.lines())
             && (!draft.exists(&join(&folder, STATE))? || lasts()?)
         {

@@ -3,7 +3,9 @@
 use super::records::{PHASES, Record};
 use super::state::Progress;
 use super::workspace::{SUMMARY, Workspace};
-use super::{PhasesBegin, PhasesFinish, PhasesPhase as Phase, PhasesStepReply, PhasesVerdict as Verdict};
+use super::{
+    PhasesBegin, PhasesFinish, PhasesPhase as Phase, PhasesStepReply, PhasesVerdict as Verdict,
+};
 use crate::Write;
 use crate::kernel::draft::Draft;
 use crate::kernel::error::{Result, refuse};
@@ -51,7 +53,12 @@ impl Workspace {
     }
 
     /// Moves on from a phase that has its record, and says what follows.
-    pub fn advance(&mut self, draft: &mut Draft, record: &Record, artifact: Option<&str>) -> Result<String> {
+    pub fn advance(
+        &mut self,
+        draft: &mut Draft,
+        record: &Record,
+        artifact: Option<&str>,
+    ) -> Result<String> {
         let number = self.state.active_loop();
         if let Some(next) = PHASES.into_iter().find(|phase| *phase > self.state.phase) {
             self.state.current_loop = Some(number);
@@ -81,7 +88,8 @@ impl Workspace {
 
     /// Each loop that has a folder, with its verdict if it has a reflect record.
     pub fn verdicts(&self, draft: &Draft) -> Result<Vec<(u32, Option<Verdict>)>> {
-        let verdict = |number| Ok((number, self.record(draft, number, Phase::Reflect, None)?.1.verdict()));
+        let verdict =
+            |number| Ok((number, self.record(draft, number, Phase::Reflect, None)?.1.verdict()));
         self.loops(draft)?.into_iter().map(verdict).collect()
     }
 
@@ -92,7 +100,10 @@ impl Workspace {
         verdicts.retain(|(number, _)| *number < state.last_completed_loop);
         verdicts.push((state.last_completed_loop, state.last_verdict));
         let word = |verdict: Option<Verdict>| verdict.unwrap_or(Verdict::Unknown);
-        let rows: String = verdicts.iter().map(|(number, verdict)| format!("| {number} | {} |\n", word(*verdict))).collect();
+        let rows: String = verdicts
+            .iter()
+            .map(|(number, verdict)| format!("| {number} | {} |\n", word(*verdict)))
+            .collect();
         let body = format!(
             "- Task: {}\n- Loops completed: {}\n- Final verdict: {}\n- Best artifact: {}\n\n| Loop | Verdict |\n|---|---|\n{rows}",
             inline(&state.task),
@@ -117,5 +128,9 @@ pub(super) fn finish(draft: &mut Draft, command: &PhasesFinish) -> Result<Phases
         draft.set_block(&path, SUMMARY_TITLE, "remarks", &quote(summary))?;
     }
     let repeated = draft.prose(&path)? == before;
-    Ok(this.reply(this.state.last_completed_loop, format!("The run is complete; see {path}."), repeated))
+    Ok(this.reply(
+        this.state.last_completed_loop,
+        format!("The run is complete; see {path}."),
+        repeated,
+    ))
 }

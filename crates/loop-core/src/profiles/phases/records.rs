@@ -10,7 +10,8 @@ use crate::text::markdown::{bullet, clip, heading, plain, quote};
 use crate::text::words::{fold, is_any, same, vocabulary, words};
 use crate::text::{json, pattern};
 
-pub(super) const PHASES: [Phase; 4] = [Phase::Plan, Phase::Develop, Phase::Experiment, Phase::Reflect];
+pub(super) const PHASES: [Phase; 4] =
+    [Phase::Plan, Phase::Develop, Phase::Experiment, Phase::Reflect];
 
 impl Phase {
     /// Its word in file names.
@@ -36,11 +37,14 @@ pub(super) enum Record {
 
 impl Record {
     pub fn of(text: String) -> Self {
-        let Some(first) = text.lines().find(|line| !line.trim().is_empty()) else { return Self::Absent };
+        let Some(first) = text.lines().find(|line| !line.trim().is_empty()) else {
+            return Self::Absent;
+        };
         match words(heading(first).unwrap_or("")).take(5).collect::<Vec<_>>()[..] {
-            [word, _, phase, blocked]
+            // "Plan blocked on data" is an ordinary title.
+            [word, _, phase, blocked, ref more @ ..]
                 if same(word, "loop")
-                    && same(blocked, "blocked")
+                    && (blocked == "BLOCKED" || more.is_empty() && same(blocked, "blocked"))
                     && (same(phase, "phase") || Phase::read(phase).is_some()) =>
             {
                 Self::Placeholder
@@ -58,7 +62,9 @@ impl Record {
         match self {
             Self::Absent => None,
             Self::Placeholder => Some(Verdict::Unknown),
-            Self::Real(text) => Some(text.rsplit(['\n', '\r']).find_map(stated).unwrap_or(Verdict::Unknown)),
+            Self::Real(text) => {
+                Some(text.rsplit(['\n', '\r']).find_map(stated).unwrap_or(Verdict::Unknown))
+            }
         }
     }
 }
@@ -76,7 +82,11 @@ pub(super) fn placeholder(number: u32, reason: &str) -> String {
 /// A record's text under its title, unless it brings one.
 pub(super) fn titled(number: u32, title: &str, text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').trim();
-    if text.starts_with("# Loop ") { format!("{text}\n") } else { format!("# Loop {number:03} — {title}\n\n{text}\n") }
+    if text.starts_with("# Loop ") {
+        format!("{text}\n")
+    } else {
+        format!("# Loop {number:03} — {title}\n\n{text}\n")
+    }
 }
 
 pub(super) fn has_novelty_check(plan: &str) -> bool {
@@ -103,18 +113,30 @@ impl Subtask {
     pub fn from_json(value: &Value) -> Option<Self> {
         let text = |key| json::get(value.as_object()?, key).map(json::text);
         let (id, description) = (text("id").filter(|id| is_name(id))?, text("description"));
-        Some(Self { id, phase: Part::read(&text("phase")?)?, description: description.unwrap_or_default() })
+        Some(Self {
+            id,
+            phase: Part::read(&text("phase")?)?,
+            description: description.unwrap_or_default(),
+        })
     }
 
     pub fn runs_in(&self, phase: Phase) -> bool {
-        matches!((self.phase, phase), (Part::Dev | Part::Both, Phase::Develop) | (Part::Exp | Part::Both, Phase::Experiment))
+        matches!(
+            (self.phase, phase),
+            (Part::Dev | Part::Both, Phase::Develop) | (Part::Exp | Part::Both, Phase::Experiment)
+        )
     }
 
     fn read(item: &str) -> Result<Self, &'static str> {
-        let form = pattern!(r"(?i)^id\s*:\s*(.*?)[\s,;|]+phase\s*:\s*(\w+)[\s,;|]+description\s*:(.*)$");
+        let form =
+            pattern!(r"(?i)^id\s*:\s*(.*?)[\s,;|]+phase\s*:\s*(\w+)[\s,;|]+description\s*:(.*)$");
         let item = item.replace("**", "");
-        let found = form.captures(item.trim_start_matches('`')).ok_or("is not `- id: X  phase: dev|exp|both  description: text`")?;
-        let id = Some(plain(&found[1])).filter(|id| is_name(id)).ok_or("has an id that is no plain file name")?;
+        let found = form
+            .captures(item.trim_start_matches('`'))
+            .ok_or("is not `- id: X  phase: dev|exp|both  description: text`")?;
+        let id = Some(plain(&found[1]))
+            .filter(|id| is_name(id))
+            .ok_or("has an id that is no plain file name")?;
         let phase = Part::read(&found[2]).ok_or("has a phase other than dev, exp or both")?;
         Ok(Self { id: id.to_owned(), phase, description: found[3].trim().to_owned() })
     }
@@ -127,7 +149,8 @@ impl Subtask {
             let item = bullet(line).unwrap_or(line.trim());
             let fault = |cause| format!("line {}: {:?} {cause}", at + 1, clip(item, 60));
             first.get_or_insert(at + 1);
-            none |= says_none(line) || words(line).next().is_some_and(|word| is_any(word, &["none"]));
+            none |=
+                says_none(line) || words(line).next().is_some_and(|word| is_any(word, &["none"]));
             if item.split_once(':').is_some_and(|(key, _)| same(plain(key), "id")) {
                 let subtask = Self::read(item).map_err(fault)?;
                 if subtasks.iter().any(|other| other.id.eq_ignore_ascii_case(&subtask.id)) {
@@ -138,7 +161,9 @@ impl Subtask {
         }
         match first {
             None => Err("it has no `## Parallel Subtasks` with a list or `(none)`".to_owned()),
-            Some(line) if subtasks.is_empty() && !none => Err(format!("line {line}: there is neither a subtask nor `(none)`")),
+            Some(line) if subtasks.is_empty() && !none => {
+                Err(format!("line {line}: there is neither a subtask nor `(none)`"))
+            }
             Some(_) => Ok(subtasks),
         }
     }

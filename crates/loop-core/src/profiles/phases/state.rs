@@ -55,8 +55,15 @@ pub(super) struct RunState {
 struct Keys<'a>(&'a Map<String, Value>, &'a str);
 
 impl Keys<'_> {
-    fn optional<T>(&self, key: &str, wanted: &str, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>, String> {
-        let Some(value) = json::get(self.0, key).filter(|value| *value != "") else { return Ok(None) };
+    fn optional<T>(
+        &self,
+        key: &str,
+        wanted: &str,
+        read: impl Fn(&Value) -> Option<T>,
+    ) -> Result<Option<T>, String> {
+        let Some(value) = json::get(self.0, key).filter(|value| *value != "") else {
+            return Ok(None);
+        };
         read(value).map(Some).ok_or_else(|| {
             let names_key = |line: &str| line.split('"').any(|word| same(word, key));
             let line = self.1.lines().position(names_key).unwrap_or(0) + 1;
@@ -64,7 +71,12 @@ impl Keys<'_> {
         })
     }
 
-    fn required<T>(&self, key: &str, wanted: &str, read: impl Fn(&Value) -> Option<T>) -> Result<T, String> {
+    fn required<T>(
+        &self,
+        key: &str,
+        wanted: &str,
+        read: impl Fn(&Value) -> Option<T>,
+    ) -> Result<T, String> {
         self.optional(key, wanted, read)?.ok_or_else(|| format!("line 1: {key} is missing"))
     }
 
@@ -78,7 +90,8 @@ impl RunState {
     /// The state, and the keys that it was read from.
     pub fn load(draft: &Draft, path: &str) -> Result<(Self, Map<String, Value>)> {
         let unreadable = |cause: String| Refusal::unreadable(path, cause);
-        let text = draft.text(path, SMALL_RECORD)?.ok_or_else(|| unreadable("the file is gone".into()))?;
+        let text =
+            draft.text(path, SMALL_RECORD)?.ok_or_else(|| unreadable("the file is gone".into()))?;
         let Value::Object(keys) = json::parse(&text).map_err(unreadable)? else {
             return Err(unreadable("line 1: it is not a JSON object".into()).into());
         };
@@ -89,7 +102,8 @@ impl RunState {
         const COUNT: &str = "a whole number";
         let number = |value: &Value| json::count(value).filter(|number| *number < u32::MAX);
         let is_complete = keys.text("phase").is_some_and(|phase| same(&phase, "complete"));
-        let phase = |value: &Value| Phase::read(value.as_str()?).or(is_complete.then_some(Phase::Reflect));
+        let phase =
+            |value: &Value| Phase::read(value.as_str()?).or(is_complete.then_some(Phase::Reflect));
         let subtasks = |value: &Value| value.as_array()?.iter().map(Subtask::from_json).collect();
         let wanted_subtasks = "a list of {id, phase, description} whose ids are plain file names";
         let time = |key| keys.text(key).and_then(|text| text.parse().ok());
@@ -101,18 +115,28 @@ impl RunState {
             is_complete,
             current_loop: keys.optional("current_loop", COUNT, number)?,
             last_completed_loop: keys.optional("last_completed_loop", COUNT, number)?.unwrap_or(0),
-            last_verdict: keys.text("last_verdict").map(|text| Verdict::opening(&text).unwrap_or(Verdict::Unknown)),
+            last_verdict: keys
+                .text("last_verdict")
+                .map(|text| Verdict::opening(&text).unwrap_or(Verdict::Unknown)),
             best_artifact: keys.text("best_artifact"),
             subtasks: keys.optional("subtasks", wanted_subtasks, subtasks)?.unwrap_or_default(),
-            pause_threshold: keys.optional("usage_pause_threshold", "a number", json::number)?.unwrap_or(DEFAULT_THRESHOLD),
-            resume_after: Span::from_secs(keys.optional("resume_after_seconds", COUNT, json::count)?.unwrap_or(HOUR)),
+            pause_threshold: keys
+                .optional("usage_pause_threshold", "a number", json::number)?
+                .unwrap_or(DEFAULT_THRESHOLD),
+            resume_after: Span::from_secs(
+                keys.optional("resume_after_seconds", COUNT, json::count)?.unwrap_or(HOUR),
+            ),
             last_usage_check_at: time("last_usage_check_at"),
-            paused: keys.optional("paused_for_usage", "true or false", json::boolean)?.unwrap_or(false),
+            paused: keys
+                .optional("paused_for_usage", "true or false", json::boolean)?
+                .unwrap_or(false),
             updated_at: time("updated_at"),
             progress: Progress::default(),
         };
-        let progress = keys.optional(PROGRESS, "as it was written", |value| json::typed::<Progress>(value).ok())?;
-        state.progress = progress.filter(|progress| progress.at == state.position()).unwrap_or_default();
+        let progress = keys
+            .optional(PROGRESS, "as it was written", |value| json::typed::<Progress>(value).ok())?;
+        state.progress =
+            progress.filter(|progress| progress.at == state.position()).unwrap_or_default();
         Ok(state)
     }
 

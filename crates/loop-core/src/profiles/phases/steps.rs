@@ -21,18 +21,30 @@ pub(super) struct Target<'a> {
 
 impl Workspace {
     /// Between loops, a command without a number is a retry from the last one.
-    pub fn target<'a>(&self, session: Option<u32>, phase: Phase, subtask: &'a Option<String>) -> Result<Target<'a>> {
+    pub fn target<'a>(
+        &self,
+        session: Option<u32>,
+        phase: Phase,
+        subtask: &'a Option<String>,
+    ) -> Result<Target<'a>> {
         subtask.iter().try_for_each(|id| check_name("subtask", id))?;
         let state = &self.state;
         let is_between = !state.is_in_loop() && state.last_completed_loop > 0;
-        let number = session.unwrap_or(if is_between { state.last_completed_loop } else { state.active_loop() });
+        let number = session.unwrap_or(if is_between {
+            state.last_completed_loop
+        } else {
+            state.active_loop()
+        });
         Ok(Target { number, phase, subtask: subtask.as_deref() })
     }
 
     /// Whether the state has moved beyond it.
     pub fn is_past(&self, Target { number, phase, subtask }: Target) -> bool {
         let (here, now) = ((number, phase), (self.state.active_loop(), self.state.phase));
-        here < now || here == now && subtask.is_some_and(|id| self.state.progress.settled.iter().any(|other| other == id))
+        here < now
+            || here == now
+                && subtask
+                    .is_some_and(|id| self.state.progress.settled.iter().any(|other| other == id))
     }
 
     /// A record that exists may be adopted whatever its subtasks have left behind.
@@ -48,10 +60,15 @@ impl Workspace {
                 "Run the agents that `loop-station next` gives, then `{program} record --phase {}`.", state.phase);
         }
         if let Some(id) = subtask {
-            require!(self.subtasks().any(|other| other.id == id), "{phase} of loop {number} has no subtask {id}");
+            require!(
+                self.subtasks().any(|other| other.id == id),
+                "{phase} of loop {number} has no subtask {id}"
+            );
         }
         let wave: Vec<_> = self.wave(draft)?.iter().map(|open| open.id.as_str()).collect();
-        if matches!(record, Record::Absent) && subtask.map_or(!wave.is_empty(), |id| !wave.contains(&id)) {
+        if matches!(record, Record::Absent)
+            && subtask.map_or(!wave.is_empty(), |id| !wave.contains(&id))
+        {
             refuse!(OutOfOrder, "the subtasks {} come first", wave.join(", ");
                 "Report each with `{program} record --phase {phase} --subtask ID`, or with `fail`.");
         }
@@ -62,7 +79,8 @@ impl Workspace {
     pub fn settle(&mut self, draft: &Draft, id: &str) -> Result<()> {
         self.state.progress.settled.push(id.to_owned());
         self.state.progress.settled.sort();
-        let place = |id: &str| self.subtasks().position(|subtask| subtask.id == id).map(|at| at / WAVE);
+        let place =
+            |id: &str| self.subtasks().position(|subtask| subtask.id == id).map(|at| at / WAVE);
         if self.wave(draft)?.first().is_none_or(|open| place(&open.id) != place(id)) {
             self.state.updated_at = Some(draft.now);
         }
@@ -73,7 +91,8 @@ impl Workspace {
     fn note_blocked(&self, draft: &mut Draft, path: &str, text: &str) -> Result<()> {
         let mut lines = String::new();
         for Subtask { id, .. } in self.subtasks() {
-            let (_, note) = self.record(draft, self.state.active_loop(), self.state.phase, Some(id))?;
+            let (_, note) =
+                self.record(draft, self.state.active_loop(), self.state.phase, Some(id))?;
             let says_so = text.lines().any(|line| line.contains(id) && has_any(line, &["BLOCKED"]));
             if matches!(note, Record::Placeholder) && !says_so {
                 lines += &format!("- {id}: BLOCKED\n");
@@ -88,7 +107,11 @@ pub(super) fn plan_faults(plan: &str) -> Vec<Refusal> {
     let unparsed = Subtask::listed_in(plan).err().map(|cause| {
         let hint = "End the plan with `## Parallel Subtasks` and `(none)`, or lines of \
                     `- id: NAME  phase: dev|exp|both  description: TEXT`.";
-        Refusal::new(Code::SubtasksUnparsed, format!("the plan's subtasks cannot be read: {cause}"), hint)
+        Refusal::new(
+            Code::SubtasksUnparsed,
+            format!("the plan's subtasks cannot be read: {cause}"),
+            hint,
+        )
     });
     let stale = (!has_novelty_check(plan)).then(|| {
         let hint = "Say under `## Novelty Check` how the method differs from earlier loops.";
@@ -104,7 +127,10 @@ fn check_new(phase: Phase, text: &str) -> Result<(), Refusal> {
             "If the agent gave nothing, report that with `loop-station phases fail`.");
     }
     let is_open = phase == Phase::Reflect && record.verdict() == Some(Verdict::Unknown);
-    require!(!is_open, "a reflect record ends with `Verdict: accept`, `Verdict: reject` or `Verdict: defer`");
+    require!(
+        !is_open,
+        "a reflect record ends with `Verdict: accept`, `Verdict: reject` or `Verdict: defer`"
+    );
     match (phase == Phase::Plan).then(|| plan_faults(text).into_iter().next()).flatten() {
         Some(fault) if fault.code.refuses() => Err(fault),
         Some(fault) => Err(Refusal { code: Code::InvalidInput, ..fault }),
@@ -126,12 +152,20 @@ pub(super) fn record(draft: &mut Draft, command: &PhasesRecord) -> Result<Phases
         return Ok(this.reply(number, format!("{path} is recorded."), true));
     }
     // While its loop lasts, a late result may take the place of its placeholder.
-    let is_late = this.is_past(target) && number == this.state.active_loop() && matches!(old, Record::Placeholder);
-    if is_late { this.check_running()? } else { this.check_turn(draft, target, &old)? }
+    let is_late = this.is_past(target)
+        && number == this.state.active_loop()
+        && matches!(old, Record::Placeholder);
+    if is_late {
+        this.check_running()?
+    } else {
+        this.check_turn(draft, target, &old)?
+    }
     let text = match (old, new) {
         (Record::Real(old), _) if is_same => old,
-        (Record::Real(_), _) => refuse!(NotOwner, "{path} holds a real record, which is never overwritten";
-            "Leave out `text` to adopt it."),
+        (Record::Real(_), _) => {
+            refuse!(NotOwner, "{path} holds a real record, which is never overwritten";
+            "Leave out `text` to adopt it.")
+        }
         (_, None) => refuse!(MissingArtifact, "{path} is absent, blank or a placeholder";
             "Pass the record as `text`, or report the agent with `{} fail`.", this.program()),
         (_, Some(new)) => {
@@ -156,7 +190,8 @@ pub(super) fn record(draft: &mut Draft, command: &PhasesRecord) -> Result<Phases
             Some(Err(cause)) => format!(" No subtask was taken from the plan: {cause}."),
             _ => String::new(),
         };
-        this.advance(draft, &Record::Real(text), command.artifact.as_deref().map(str::trim))? + &unparsed
+        this.advance(draft, &Record::Real(text), command.artifact.as_deref().map(str::trim))?
+            + &unparsed
     };
     this.save(draft)?;
     Ok(this.reply(number, message, false))

@@ -55,9 +55,13 @@ pub(super) fn resume(draft: &mut Draft, command: &PhasesResume) -> Result<Phases
     let mut this = Workspace::load(draft)?;
     let (before, number) = (this.state.clone(), this.state.active_loop());
     match command.session {
-        Some(old) if old < number => return Ok(this.reply(old, format!("Loop {old} is closed."), true)),
-        Some(other) if other > number => refuse!(OutOfOrder, "the run is at loop {number}, not {other}";
-            "Run `{} resume --session {number}`.", this.program()),
+        Some(old) if old < number => {
+            return Ok(this.reply(old, format!("Loop {old} is closed."), true));
+        }
+        Some(other) if other > number => {
+            refuse!(OutOfOrder, "the run is at loop {number}, not {other}";
+            "Run `{} resume --session {number}`.", this.program())
+        }
         _ => {}
     }
     if let Some(target) = command.target_loop {
@@ -69,7 +73,8 @@ pub(super) fn resume(draft: &mut Draft, command: &PhasesResume) -> Result<Phases
     }
     if this.state.paused {
         this.state.paused = false;
-        (this.state.last_usage_check_at, this.state.updated_at) = (Some(draft.now), Some(draft.now));
+        (this.state.last_usage_check_at, this.state.updated_at) =
+            (Some(draft.now), Some(draft.now));
     }
     if this.standing() == State::AwaitingUser {
         this.open_loop(draft)?;

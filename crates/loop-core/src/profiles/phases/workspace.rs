@@ -27,7 +27,8 @@ pub(super) const WAVE: usize = 5;
 /// The project of a workspace at `exp/agent_loop/<host>/<time>`.
 fn project_of(folder: &str) -> Option<&str> {
     let runs = parent(parent(folder)?)?;
-    let exp = parent(runs).filter(|exp| (file_name(exp), file_name(runs)) == ("exp", "agent_loop"))?;
+    let exp =
+        parent(runs).filter(|exp| (file_name(exp), file_name(runs)) == ("exp", "agent_loop"))?;
     parent(exp)
 }
 
@@ -42,11 +43,16 @@ pub(super) fn loops_at(files: &dyn Files, dir: &str) -> Vec<Location> {
             Some(_) => holds(files, folder, STATE) || holds(files, folder, "loops"),
             None => holds(files, folder, STATE) && has_our_keys(),
         };
-        is_one.then(|| Location::new(Protocol::Phases, project_of(folder).unwrap_or(folder), folder))
+        is_one
+            .then(|| Location::new(Protocol::Phases, project_of(folder).unwrap_or(folder), folder))
     };
     workspace(dir).map(|own| vec![own]).unwrap_or_else(|| {
         let hosts = subfolders(files, &join(dir, RUNS));
-        hosts.iter().flat_map(|host| subfolders(files, host)).filter_map(|folder| workspace(&folder)).collect()
+        hosts
+            .iter()
+            .flat_map(|host| subfolders(files, host))
+            .filter_map(|folder| workspace(&folder))
+            .collect()
     })
 }
 
@@ -97,7 +103,13 @@ impl Workspace {
     }
 
     /// What stands there, and where. Agents also put a note in a folder of its subtask's.
-    pub fn record(&self, draft: &Draft, number: u32, phase: Phase, subtask: Option<&str>) -> Result<(String, Record)> {
+    pub fn record(
+        &self,
+        draft: &Draft,
+        number: u32,
+        phase: Phase,
+        subtask: Option<&str>,
+    ) -> Result<(String, Record)> {
         let path = self.path(number, phase, subtask);
         let record = Record::of(draft.prose(&path)?);
         if let (Some(id), Record::Absent) = (subtask, &record) {
@@ -115,7 +127,11 @@ impl Workspace {
             let number = name.strip_prefix("loops")?.parse::<u32>().ok()?;
             (name == format!("loops{number:03}")).then_some(number)
         };
-        let mut numbers: Vec<_> = draft.list(&self.file("loops"))?.iter().filter_map(|entry| number(&entry.name)).collect();
+        let mut numbers: Vec<_> = draft
+            .list(&self.file("loops"))?
+            .iter()
+            .filter_map(|entry| number(&entry.name))
+            .collect();
         numbers.sort_unstable();
         Ok(numbers)
     }
@@ -129,7 +145,12 @@ impl Workspace {
         for five in self.subtasks().collect::<Vec<_>>().chunks(WAVE) {
             let mut open = Vec::new();
             for subtask in five {
-                let (_, note) = self.record(draft, self.state.active_loop(), self.state.phase, Some(&subtask.id))?;
+                let (_, note) = self.record(
+                    draft,
+                    self.state.active_loop(),
+                    self.state.phase,
+                    Some(&subtask.id),
+                )?;
                 open.extend(matches!(note, Record::Absent).then_some(*subtask));
             }
             if !open.is_empty() {
@@ -175,11 +196,17 @@ impl Workspace {
     pub fn check_running(&self) -> Result<(), Refusal> {
         let program = self.program();
         match self.standing() {
-            State::Exhausted => refuse!(LoopClosed, "the run has reached its target of {} loops", self.state.target_loop;
-                "The user can reopen it with `{program} resume --target-loop N`."),
-            State::Paused => refuse!(Paused, "the run is paused for usage"; "Run `{program} resume`."),
-            State::AwaitingUser => refuse!(AwaitingUser, "loop {} is closed, and the run is interactive", self.state.last_completed_loop;
-                "When the user says to go on, run `{program} resume`."),
+            State::Exhausted => {
+                refuse!(LoopClosed, "the run has reached its target of {} loops", self.state.target_loop;
+                "The user can reopen it with `{program} resume --target-loop N`.")
+            }
+            State::Paused => {
+                refuse!(Paused, "the run is paused for usage"; "Run `{program} resume`.")
+            }
+            State::AwaitingUser => {
+                refuse!(AwaitingUser, "loop {} is closed, and the run is interactive", self.state.last_completed_loop;
+                "When the user says to go on, run `{program} resume`.")
+            }
             _ => Ok(()),
         }
     }
@@ -191,7 +218,12 @@ impl Workspace {
         }
     }
 
-    pub fn reply(&self, session: u32, message: impl Into<String>, repeated: bool) -> PhasesStepReply {
+    pub fn reply(
+        &self,
+        session: u32,
+        message: impl Into<String>,
+        repeated: bool,
+    ) -> PhasesStepReply {
         let state = &self.state;
         PhasesStepReply {
             session,

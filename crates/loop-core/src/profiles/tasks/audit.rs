@@ -26,10 +26,13 @@ pub(super) fn audit(draft: &Draft, command: &Audit) -> Result<Vec<Finding>> {
         other => drop(other?),
     }
     for task in this.plan.tasks.iter().filter(|task| this.is_unverified(task)) {
-        let message = format!("line {}: task {} is checked but not verified", task.line + 1, task.number);
+        let message =
+            format!("line {}: task {} is checked but not verified", task.line + 1, task.number);
         let hint = "Take the steps that `loop-station next` gives. If a verifier passed it by hand, \
                     list it under Completed Tasks.";
-        findings.push(Finding::new(Code::InsufficientEvidence, message, hint).at(this.place.file(PLAN)));
+        findings.push(
+            Finding::new(Code::InsufficientEvidence, message, hint).at(this.place.file(PLAN)),
+        );
     }
     if this.has_ended() {
         findings.extend(ending(draft, &this)?);
@@ -43,7 +46,9 @@ fn replay(this: &Loop) -> Vec<Finding> {
     for row in &this.rows {
         if row.batch > std::mem::replace(&mut batch, row.batch) {
             let before = row.turn.saturating_sub(row.step.costs_a_turn(row.batch).into());
-            findings.extend(this.check_budget(before).err().map(|r| Finding::from(r).in_session(row.session)));
+            findings.extend(
+                this.check_budget(before).err().map(|r| Finding::from(r).in_session(row.session)),
+            );
         }
         let Some(task) = row.slot.task else { continue };
         let track = tracks.entry(task).or_insert(Track::NEW);
@@ -61,7 +66,8 @@ fn replay(this: &Loop) -> Vec<Finding> {
 fn disagreements(this: &Loop) -> Vec<Finding> {
     let (checked, total) = (this.plan.checked() as u32, this.plan.tasks.len() as u32);
     let mismatch = |said: String| {
-        let message = format!("the status says {said}, but the plan has {checked} of {total} tasks checked");
+        let message =
+            format!("the status says {said}, but the plan has {checked} of {total} tasks checked");
         Finding::new(Code::ProgressMismatch, message, "The plan counts. Correct the status file.")
     };
     let mut findings = Vec::new();
@@ -71,10 +77,16 @@ fn disagreements(this: &Loop) -> Vec<Finding> {
         findings.push(mismatch(format!("{done} / {}", of.map_or("?".into(), |of| of.to_string()))));
     }
     match status::state(&this.status).map(|(word, claim)| (clip(word, 60), claim)) {
-        Some((word, Claim::Done)) if this.open_tasks().next().is_some() => findings.push(mismatch(word.into())),
+        Some((word, Claim::Done)) if this.open_tasks().next().is_some() => {
+            findings.push(mismatch(word.into()))
+        }
         Some((word, Claim::Running)) if this.place.is_renamed() => {
             let message = format!("the folder is renamed as done, but the state is {word}");
-            findings.push(Finding::new(Code::StateStale, message, "Set State to ALL DONE or BUDGET_REACHED."));
+            findings.push(Finding::new(
+                Code::StateStale,
+                message,
+                "Set State to ALL DONE or BUDGET_REACHED.",
+            ));
         }
         _ => {}
     }
@@ -92,12 +104,17 @@ fn ending(draft: &Draft, this: &Loop) -> Result<Vec<Finding>> {
         findings.push(Finding::new(Code::ReportMissing, message, FINISH).at(place.file(REPORT)));
     }
     if this.plan.mode != TasksMode::Audit && status::last_audit_blocks(&this.status) {
-        let (message, hint) = ("the loop has ended, and its last audit said BLOCK", "Check whether that fault is still there.");
+        let (message, hint) = (
+            "the loop has ended, and its last audit said BLOCK",
+            "Check whether that fault is still there.",
+        );
         findings.push(Finding::new(Code::DoneWithBlock, message, hint).at(place.file(STATUS)));
     }
     let open = this.open_tasks().count();
     if open > 0 && this.ending() == State::Stopped {
-        let message = format!("the loop has ended with {open} of its tasks open, and no sign of a spent budget");
+        let message = format!(
+            "the loop has ended with {open} of its tasks open, and no sign of a spent budget"
+        );
         let hint = "Give the folder its old name back and go on.";
         let finding = Finding::new(Code::PrematureStop, message, hint).at(place.file(PLAN));
         // Only turns that we counted prove that some were left.

@@ -22,12 +22,18 @@ pub(super) fn finish(draft: &mut Draft, command: &TasksFinish) -> Result<TasksFi
     let (state, new_name) = (this.ending(), this.place.pending_name());
     let old_report = this.place.report(draft)?;
     let repeated = this.has_ended() && new_name.is_none() && old_report.is_some();
-    let (mut folder, mut report) = (this.place.folder.clone(), old_report.unwrap_or(this.place.file(REPORT)));
+    let (mut folder, mut report) =
+        (this.place.folder.clone(), old_report.unwrap_or(this.place.file(REPORT)));
     if repeated {
         return Ok(TasksFinishReply { state, folder, report, repeated });
     }
-    let unverified: Vec<_> =
-        this.plan.tasks.iter().filter(|task| this.is_unverified(task)).map(|task| task.number).collect();
+    let unverified: Vec<_> = this
+        .plan
+        .tasks
+        .iter()
+        .filter(|task| this.is_unverified(task))
+        .map(|task| task.number)
+        .collect();
     unverified.into_iter().try_for_each(|number| this.set_box(draft, number, false))?;
     let body = write_report(draft, &this, command.summary.as_deref())?;
     draft.set_block(&report, "Loop Report", "report", &body)?;
@@ -52,15 +58,19 @@ pub(super) fn finish(draft: &mut Draft, command: &TasksFinish) -> Result<TasksFi
 }
 
 fn write_report(draft: &Draft, this: &Loop, summary: Option<&str>) -> Result<String> {
-    let list = |lines: Vec<String>| if lines.is_empty() { "(none)".into() } else { lines.join("\n") };
+    let list =
+        |lines: Vec<String>| if lines.is_empty() { "(none)".into() } else { lines.join("\n") };
     let (plan, turns) = (&this.plan, this.turns_used().map_or("unknown".into(), |n| n.to_string()));
     let outcome = match this.ending() {
         State::Succeeded => "Every task is verified.",
         State::Exhausted => "The budget ran out, and the stop condition is not met.",
         _ => "Not every task is verified, so the stop condition is not met.",
     };
-    let line = |task: &Task| format!("- [{}] {}", if task.checked { 'x' } else { ' ' }, escaped(&task.text));
-    let skipped = |task: &Task| Some(format!("- {} — {}", escaped(&task.text), this.skip_reason(task)?));
+    let line = |task: &Task| {
+        format!("- [{}] {}", if task.checked { 'x' } else { ' ' }, escaped(&task.text))
+    };
+    let skipped =
+        |task: &Task| Some(format!("- {} — {}", escaped(&task.text), this.skip_reason(task)?));
     let memory = Fields::new(&draft.prose(&this.place.file(MEMORY))?);
     Ok(format!(
         "## Goal\n{}\n## Outcome\n{outcome}\n\nMode: {}. Tasks verified: {} of {}. Turns used: {turns} of {}.\n{}\

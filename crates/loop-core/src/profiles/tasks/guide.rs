@@ -21,7 +21,8 @@ pub(super) fn status(draft: &Draft) -> Result<StatusReply> {
     let state = if ended { this.ending() } else { State::Running };
     let mut reply = StatusReply::new(Protocol::Tasks, state, &plan.goal);
     reply.session = due.as_ref().map(|wave| wave.session);
-    reply.budget = this.limits().report(&Spent { rounds: this.turns_used().unwrap_or(0), ..Spent::default() });
+    reply.budget =
+        this.limits().report(&Spent { rounds: this.turns_used().unwrap_or(0), ..Spent::default() });
     let tasks = plan.tasks.iter().map(|task| {
         json!({
             "task": task.number,
@@ -57,13 +58,16 @@ pub(super) fn next(draft: &Draft, _: &Next) -> Result<NextReply> {
     reply.session = Some(wave.session);
     for slot in &wave.slots {
         let mut assignment = assign(draft, &this, &wave, *slot)?;
-        if let Some(Heartbeat { at: Some(at), stale, .. }) = Heartbeat::of(&this.status, *slot, draft.now) {
+        if let Some(Heartbeat { at: Some(at), stale, .. }) =
+            Heartbeat::of(&this.status, *slot, draft.now)
+        {
             let remedy = match wave.step {
                 Step::Research => "go on without it by adding --stuck to its command",
                 _ => "stop it and run it again",
             };
             if stale {
-                reply.message += &format!("; the agent for {} is silent since {at}, so {remedy}", slot.name());
+                reply.message +=
+                    &format!("; the agent for {} is silent since {at}, so {remedy}", slot.name());
             } else {
                 reply.deadline = reply.deadline.into_iter().chain([at + STALE_AFTER]).min();
             }
@@ -75,16 +79,19 @@ pub(super) fn next(draft: &Draft, _: &Next) -> Result<NextReply> {
 }
 
 fn ending(draft: &Draft, this: &Loop) -> Result<NextReply> {
-    let is_filed = this.place.named.is_none() && this.has_ended() && this.place.report(draft)?.is_some();
+    let is_filed =
+        this.place.named.is_none() && this.has_ended() && this.place.report(draft)?.is_some();
     if this.place.is_renamed() || is_filed {
         return Ok(NextReply::new(Action::None, format!("the loop has ended: {}", this.ending())));
     }
-    let cause = if this.ending() == State::Exhausted { "no turn is left" } else { "no task is open" };
+    let cause =
+        if this.ending() == State::Exhausted { "no turn is left" } else { "no task is open" };
     let mut reply = NextReply::new(Action::Run, format!("{cause}, so finish the loop"));
     reply.assignments.push(Assignment {
         role: "orchestrator".to_owned(),
         item: None,
-        instruction: "Finish the loop. The command writes the report and renames the folder.".to_owned(),
+        instruction: "Finish the loop. The command writes the report and renames the folder."
+            .to_owned(),
         read: vec![this.place.file(PLAN), this.place.file(STATUS)],
         write: vec![this.place.file(REPORT)],
         command: format!("{} finish", program(this)),
@@ -130,7 +137,10 @@ fn assign(draft: &Draft, this: &Loop, wave: &Wave, slot: Slot) -> Result<Assignm
         None => format!("Goal: {}", this.plan.goal),
     }];
     if wave.step == Step::Tools && startup::cached_tools(draft, place)?.is_some() {
-        sentences.push("The shared list of tools is under 7 days old. The command reuses it, with no scan.".into());
+        sentences.push(
+            "The shared list of tools is under 7 days old. The command reuses it, with no scan."
+                .into(),
+        );
         command = command.replace(" --text TOOLS", "");
     } else {
         sentences.push(role.duty.to_owned());
@@ -140,13 +150,22 @@ fn assign(draft: &Draft, this: &Loop, wave: &Wave, slot: Slot) -> Result<Assignm
         slot.focus.map(share),
         in_mode(this.plan.mode, wave.step),
         match wave.step {
-            Step::Research if has_failed => Some("Its last verification failed; Task Results in RESEARCH.md says why."),
-            Step::Execute if specialist.is_none() => Some("If it needs a specialist, first record one with `tasks specialist`."),
-            Step::Fix => Some("Its audit said BLOCK; Task Results in RESEARCH.md says why. This is its one fix."),
-            Step::Remember => Some("Pass the latter as --global-learning 'N: text', with the task's number."),
+            Step::Research if has_failed => {
+                Some("Its last verification failed; Task Results in RESEARCH.md says why.")
+            }
+            Step::Execute if specialist.is_none() => {
+                Some("If it needs a specialist, first record one with `tasks specialist`.")
+            }
+            Step::Fix => Some(
+                "Its audit said BLOCK; Task Results in RESEARCH.md says why. This is its one fix.",
+            ),
+            Step::Remember => {
+                Some("Pass the latter as --global-learning 'N: text', with the task's number.")
+            }
             _ => None,
         },
-        (wave.step == Step::Remember && this.plan.git).then_some("The host then runs the reply's `commit`."),
+        (wave.step == Step::Remember && this.plan.git)
+            .then_some("The host then runs the reply's `commit`."),
     ];
     sentences.extend(particulars.into_iter().flatten().map(str::to_owned));
     let definition = place.file(&roles::file(specialist.as_deref().unwrap_or(role.name)));
@@ -162,7 +181,10 @@ fn assign(draft: &Draft, this: &Loop, wave: &Wave, slot: Slot) -> Result<Assignm
         role: role.name.to_owned(),
         item: (slot != Slot::default()).then(|| slot.name()),
         instruction: sentences.join("\n"),
-        read: [definition, place.global(MEMORY), place.global(TOOLS)].into_iter().chain(own).collect(),
+        read: [definition, place.global(MEMORY), place.global(TOOLS)]
+            .into_iter()
+            .chain(own)
+            .collect(),
         write,
         command,
     })
@@ -181,12 +203,22 @@ fn share(focus: Focus) -> &'static str {
 
 fn in_mode(mode: Mode, step: Step) -> Option<&'static str> {
     match (mode, step) {
-        (Mode::Patch, Step::Research | Step::Execute | Step::Fix) => Some("Build on the existing code; do not start it anew."),
-        (Mode::Research, Step::Plan) => Some("Plan only investigation and writing, with no change to code."),
-        (Mode::Research, Step::Research) => Some("Change no code. For a task, you write its deliverable."),
-        (Mode::Research, Step::Verify) => Some("Check the researcher's deliverable, since nothing was built."),
+        (Mode::Patch, Step::Research | Step::Execute | Step::Fix) => {
+            Some("Build on the existing code; do not start it anew.")
+        }
+        (Mode::Research, Step::Plan) => {
+            Some("Plan only investigation and writing, with no change to code.")
+        }
+        (Mode::Research, Step::Research) => {
+            Some("Change no code. For a task, you write its deliverable.")
+        }
+        (Mode::Research, Step::Verify) => {
+            Some("Check the researcher's deliverable, since nothing was built.")
+        }
         (Mode::Audit, Step::Plan) => Some("Plan only reviews, with no change to code."),
-        (Mode::Audit, Step::Audit) => Some("This review is the task itself. A BLOCK is noted, and nothing is fixed."),
+        (Mode::Audit, Step::Audit) => {
+            Some("This review is the task itself. A BLOCK is noted, and nothing is fixed.")
+        }
         _ => None,
     }
 }

@@ -27,7 +27,8 @@ pub(super) struct Track {
 }
 
 impl Track {
-    pub const NEW: Self = Self { due: Step::Research, failures: Strikes(0), skipped: None, last: None };
+    pub const NEW: Self =
+        Self { due: Step::Research, failures: Strikes(0), skipped: None, last: None };
 
     pub fn follow(&mut self, mode: Mode, row: &Row) {
         let is_first_share = row.slot.focus.is_some() && self.share_done().is_none();
@@ -142,7 +143,10 @@ impl Loop {
     }
 
     pub fn open_tasks(&self) -> impl Iterator<Item = &Task> {
-        self.plan.tasks.iter().filter(|task| !self.is_done(task) && self.skip_reason(task).is_none())
+        self.plan
+            .tasks
+            .iter()
+            .filter(|task| !self.is_done(task) && self.skip_reason(task).is_none())
     }
 
     /// The open tasks of the first group that has any.
@@ -217,11 +221,13 @@ impl Loop {
     }
 
     fn startup(&self) -> Option<Wave> {
-        let planned_by_hand = self.rows.last().is_none_or(|row| row.batch > 0) || self.plan.checked() > 0;
+        let planned_by_hand =
+            self.rows.last().is_none_or(|row| row.batch > 0) || self.plan.checked() > 0;
         if !self.plan.tasks.is_empty() && (self.has_recorded(Step::Plan) || planned_by_hand) {
             return None;
         }
-        let count = self.status.value("Startup Researchers").and_then(|value| numbers(value).next());
+        let count =
+            self.status.value("Startup Researchers").and_then(|value| numbers(value).next());
         let domains = &DOMAINS[..count.unwrap_or(DEFAULT_RESEARCHERS).clamp(2, 4) as usize];
         let is_in = |slot: &Slot| {
             self.rows.iter().any(|row| row.step == Step::Research && row.slot.meets(*slot))
@@ -251,10 +257,12 @@ impl Loop {
             Some(row) if row.batch == batch => row.step != Step::Verify,
             _ => may_join && leader.is_some_and(|leader| leader.runs_with(task)),
         };
-        self.task_wave(batch, &self.open_tasks().filter(is_member).collect::<Vec<_>>()).or_else(|| {
-            let passed = rows.iter().any(|row| row.outcome == Outcome::Pass);
-            passed.then(|| self.wave(batch, Step::Remember, vec![Slot::default()]))
-        })
+        self.task_wave(batch, &self.open_tasks().filter(is_member).collect::<Vec<_>>()).or_else(
+            || {
+                let passed = rows.iter().any(|row| row.outcome == Outcome::Pass);
+                passed.then(|| self.wave(batch, Step::Remember, vec![Slot::default()]))
+            },
+        )
     }
 
     /// A batch moves in step: it takes the earliest step that any of its tasks still needs.
@@ -265,7 +273,9 @@ impl Loop {
             let (task, done) = (Some(task.number), self.track(task).share_done());
             if step == Step::Research && (members.len() == 1 || done.is_some()) {
                 let shares = [Some(Focus::Approach), Some(Focus::Criteria)].into_iter();
-                slots.extend(shares.filter(|focus| *focus != done).map(|focus| Slot { task, focus }));
+                slots.extend(
+                    shares.filter(|focus| *focus != done).map(|focus| Slot { task, focus }),
+                );
             } else {
                 slots.push(Slot { task, focus: None });
             }

@@ -24,9 +24,15 @@ pub(super) struct Report<'a> {
 
 impl Loop {
     /// The wave that awaits this slot in one of these steps, or in any step if none is given.
-    pub fn awaiting(&self, steps: &[Step], slot: Slot, session: Option<u32>) -> Result<Wave, Refusal> {
+    pub fn awaiting(
+        &self,
+        steps: &[Step],
+        slot: Slot,
+        session: Option<u32>,
+    ) -> Result<Wave, Refusal> {
         let count = self.plan.tasks.len();
-        let what = format!("{} for {}", steps.first().map_or("a heartbeat", |s| s.as_str()), slot.name());
+        let what =
+            format!("{} for {}", steps.first().map_or("a heartbeat", |s| s.as_str()), slot.name());
         if self.has_ended() {
             refuse!(LoopClosed, "{what} comes after the loop has ended";
                 "Start another loop with `loop-station tasks init`.");
@@ -59,7 +65,8 @@ impl Loop {
             Some(_) => row.slot.task == report.slot.task,
             None => report.steps.contains(&row.step),
         };
-        let session = report.session.or_else(|| Some(self.rows.iter().rfind(is_latest)?.session))?;
+        let session =
+            report.session.or_else(|| Some(self.rows.iter().rfind(is_latest)?.session))?;
         self.rows.iter().find(|row| {
             (row.session, row.slot, row.outcome) == (session, report.slot, report.outcome)
                 && report.steps.contains(&row.step)
@@ -89,10 +96,11 @@ impl Loop {
         if let Some(task) = task {
             let reason = brief(text, 200);
             match self.track(task).skipped {
-                Some(why) => {
-                    status.add("Skipped Tasks", &format!("- {} — {why}: {reason}", escaped(&task.text)))
+                Some(why) => status
+                    .add("Skipped Tasks", &format!("- {} — {why}: {reason}", escaped(&task.text))),
+                None if task.checked => {
+                    status.add("Completed Tasks", &format!("- {}", escaped(&task.text)))
                 }
-                None if task.checked => status.add("Completed Tasks", &format!("- {}", escaped(&task.text))),
                 None => {}
             }
         }
@@ -138,10 +146,13 @@ pub(super) fn record(
     let digest = sha256(report.text)[..8].to_owned();
     let wave = match this.awaiting(report.steps, report.slot, report.session) {
         Ok(wave) => wave,
-        Err(refusal) => return Ok(this.reply(this.repeated(&report, &digest).ok_or(refusal)?, true)),
+        Err(refusal) => {
+            return Ok(this.reply(this.repeated(&report, &digest).ok_or(refusal)?, true));
+        }
     };
     let Wave { session, batch, turn, step, slots } = wave;
-    let row = Row { session, batch, turn, step, slot: report.slot, outcome: report.outcome, digest };
+    let row =
+        Row { session, batch, turn, step, slot: report.slot, outcome: report.outcome, digest };
     let turns_were_known = batch == 0 || this.turns_used().is_some();
     prepare(draft, &mut this, &row)?;
     if let Some(number) = row.slot.task {
@@ -155,4 +166,3 @@ pub(super) fn record(
     })?;
     Ok(this.reply(&row, false))
 }
-

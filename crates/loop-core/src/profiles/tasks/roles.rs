@@ -102,6 +102,7 @@ pub(super) fn file(name: &str) -> String {
 /// The specialist that `AGENTS.md` names for a task.
 pub(super) fn specialist(draft: &Draft, place: &Place, task: u32) -> Result<Option<String>> {
     let (agents, prefix) = (draft.prose(&place.file(AGENTS))?, format!("- task {task}: agents/"));
-    let mut names = agents.lines().filter_map(|line| line.trim().strip_prefix(&prefix)?.strip_suffix(".md"));
+    let mut names =
+        agents.lines().filter_map(|line| line.trim().strip_prefix(&prefix)?.strip_suffix(".md"));
     Ok(names.find(|name| is_name(name)).map(str::to_owned))
 }

@@ -30,7 +30,10 @@ pub(super) fn init(draft: &mut Draft, command: &TasksInit) -> Result<TasksInitRe
     let turns = command.max_turns.unwrap_or(DEFAULT_TURNS);
     require!(turns > 0, "max_turns must be 1 or more");
     let researchers = command.researcher_count.unwrap_or(DEFAULT_RESEARCHERS);
-    require!((2..=4).contains(&researchers), "researcher_count must be 2, 3 or 4, not {researchers}");
+    require!(
+        (2..=4).contains(&researchers),
+        "researcher_count must be 2, 3 or 4, not {researchers}"
+    );
     let all_checked = || format!("all tasks in {STACK}/{id}/{PLAN} checked");
     let stop = escaped(&command.stop_condition.clone().unwrap_or_else(all_checked));
     check_text("stop_condition", &stop)?;
@@ -58,7 +61,9 @@ pub(super) fn init(draft: &mut Draft, command: &TasksInit) -> Result<TasksInitRe
         if draft.text(&place.file(STATUS), LARGE_RECORD)?.is_some_and(|old| old != status) {
             return Err(Refusal::unreadable(&place.file(PLAN), "the file is gone").into());
         }
-        for (path, text) in companions(&place, &stop).into_iter().chain([(place.file(STATUS), status)]) {
+        for (path, text) in
+            companions(&place, &stop).into_iter().chain([(place.file(STATUS), status)])
+        {
             if !draft.exists(&path)? {
                 draft.stage(Write::Replace { path, text, regenerable: false })?;
             }
@@ -125,7 +130,13 @@ pub(super) fn cached_tools(draft: &Draft, place: &Place) -> Result<Option<String
 pub(super) fn tools(draft: &mut Draft, command: &TasksTools) -> Result<TasksStepReply> {
     command.text.iter().try_for_each(|text| check_text("text", text))?;
     let (text, session) = (command.text.as_deref().unwrap_or(""), command.session);
-    let report = Report { steps: &[Step::Tools], slot: Slot::default(), outcome: Outcome::Done, text, session };
+    let report = Report {
+        steps: &[Step::Tools],
+        slot: Slot::default(),
+        outcome: Outcome::Done,
+        text,
+        session,
+    };
     record(draft, report, |draft, this, _| {
         let own = this.place.file(TOOLS);
         let mut by_hand = Fields::new(&blocks::outside(&draft.prose(&own)?));
@@ -137,8 +148,10 @@ pub(super) fn tools(draft: &mut Draft, command: &TasksTools) -> Result<TasksStep
             None if has_substance(&by_hand) => scanned(&by_hand),
             None => match cached_tools(draft, &this.place)? {
                 Some(list) => list,
-                None => refuse!(MissingArtifact, "{own} lists no tool, and there is no shared list under 7 days old";
-                    "Scan the project and pass the tools as `text`."),
+                None => {
+                    refuse!(MissingArtifact, "{own} lists no tool, and there is no shared list under 7 days old";
+                    "Scan the project and pass the tools as `text`.")
+                }
             },
         };
         folder::edit(draft, &own, "Discovered Tools", |tools| {
@@ -155,27 +168,37 @@ pub(super) fn tools(draft: &mut Draft, command: &TasksTools) -> Result<TasksStep
 
 pub(super) fn plan(draft: &mut Draft, command: &TasksPlan) -> Result<TasksStepReply> {
     let line = |task: &String| match read_task(task.trim()) {
-        Some((checked, text)) => format!("- [{}] {}", if checked { 'x' } else { ' ' }, escaped(text)),
+        Some((checked, text)) => {
+            format!("- [{}] {}", if checked { 'x' } else { ' ' }, escaped(text))
+        }
         None => format!("- [ ] {}", escaped(task)),
     };
     let text = &command.tasks.iter().map(line).collect::<Vec<_>>().join("\n");
     let (steps, session) = (&[Step::Plan], command.session);
-    record(draft, Report { steps, slot: Slot::default(), outcome: Outcome::Done, text, session }, |draft, this, _| {
-        let (path, written) = (this.place.file(PLAN), this.plan.tasks.len());
-        folder::edit(draft, &path, "", |plan| plan.add("Tasks", text))?;
-        *this = Loop::load(draft)?;
-        let tasks = &this.plan.tasks;
-        if written > 0 && tasks.len() != written {
-            refuse!(OutOfOrder, "{path} already has {written} other tasks"; "Leave out `tasks` to adopt those.");
-        }
-        require!((3..=7).contains(&tasks.len()), "a plan has 3 to 7 tasks, not {}", tasks.len());
-        for (index, task) in tasks.iter().enumerate() {
-            let (words, shown) = (wording(&task.text), clip(&task.text, 60));
-            require!(!words.is_empty(), "task {} has no text", task.number);
-            require!(!task.checked, "{shown:?} is checked before it is verified");
-            let twice = tasks[..index].iter().any(|other| wording(&other.text) == words);
-            require!(!twice, "{shown:?} is in the plan twice");
-        }
-        Ok(())
-    })
+    record(
+        draft,
+        Report { steps, slot: Slot::default(), outcome: Outcome::Done, text, session },
+        |draft, this, _| {
+            let (path, written) = (this.place.file(PLAN), this.plan.tasks.len());
+            folder::edit(draft, &path, "", |plan| plan.add("Tasks", text))?;
+            *this = Loop::load(draft)?;
+            let tasks = &this.plan.tasks;
+            if written > 0 && tasks.len() != written {
+                refuse!(OutOfOrder, "{path} already has {written} other tasks"; "Leave out `tasks` to adopt those.");
+            }
+            require!(
+                (3..=7).contains(&tasks.len()),
+                "a plan has 3 to 7 tasks, not {}",
+                tasks.len()
+            );
+            for (index, task) in tasks.iter().enumerate() {
+                let (words, shown) = (wording(&task.text), clip(&task.text, 60));
+                require!(!words.is_empty(), "task {} has no text", task.number);
+                require!(!task.checked, "{shown:?} is checked before it is verified");
+                let twice = tasks[..index].iter().any(|other| wording(&other.text) == words);
+                require!(!twice, "{shown:?} is in the plan twice");
+            }
+            Ok(())
+        },
+    )
 }

@@ -39,7 +39,8 @@ pub(super) fn state(status: &Fields) -> Option<(&str, Claim)> {
 
 /// The tasks done, and of how many if it says.
 pub(super) fn progress(status: &Fields) -> Option<(u32, Option<u32>)> {
-    let found = pattern!(r"(\d+)\s*(?:/|of)\s*(\d+|\?)").captures(status.value("Task Progress")?)?;
+    let found =
+        pattern!(r"(\d+)\s*(?:/|of)\s*(\d+|\?)").captures(status.value("Task Progress")?)?;
     Some((found[1].parse().ok()?, found[2].parse().ok()))
 }
 

@@ -42,8 +42,12 @@ pub(super) fn research(draft: &mut Draft, command: &TasksResearch) -> Result<Tas
     let report = Report { steps: &[Step::Research], slot, outcome, text, session: *session };
     record(draft, report, |draft, this, row| {
         let slots = this.due().map(|wave| wave.slots).unwrap_or_default();
-        require!(focus.is_none() || slots.contains(&slot), "this task has one researcher, so leave out focus");
-        let is_stale = |slot: &Slot| Heartbeat::of(&this.status, *slot, draft.now).is_some_and(|b| b.stale);
+        require!(
+            focus.is_none() || slots.contains(&slot),
+            "this task has one researcher, so leave out focus"
+        );
+        let is_stale =
+            |slot: &Slot| Heartbeat::of(&this.status, *slot, draft.now).is_some_and(|b| b.stale);
         if *stuck && !slots.iter().filter(|other| other.meets(slot)).all(is_stale) {
             refuse!(TimeoutTooEarly, "the researcher for {} has no heartbeat that is {STALE_AFTER} old", slot.name();
                 "Wait for it, or record what it found without `stuck`.");
@@ -84,7 +88,10 @@ pub(super) fn verify(draft: &mut Draft, command: &TasksVerify) -> Result<TasksSt
         TasksVerdict::Failed => Outcome::Failed,
     };
     let (slot, text) = (of_task(command.task), reason(&command.reason, outcome)?);
-    record_task(draft, Report { steps: &[Step::Verify], slot, outcome, text, session: command.session })
+    record_task(
+        draft,
+        Report { steps: &[Step::Verify], slot, outcome, text, session: command.session },
+    )
 }
 
 pub(super) fn remember(draft: &mut Draft, command: &TasksRemember) -> Result<TasksStepReply> {
@@ -92,27 +99,40 @@ pub(super) fn remember(draft: &mut Draft, command: &TasksRemember) -> Result<Tas
     learnings.iter().try_for_each(|text| check_text("a learning", text))?;
     let text = &[&learnings[..], global_learnings].concat().join("\n");
     let (steps, slot) = (&[Step::Remember], Slot::default());
-    record(draft, Report { steps, slot, outcome: Outcome::Done, text, session: *session }, |draft, this, _| {
-        let entry = |learning: &String| {
-            let (task, text) = learning.split_once(':')?;
-            let task = task.trim().parse().ok().filter(|_| !text.trim().is_empty())?;
-            let in_batch = this.open_batch().iter().any(|row| row.slot.task == Some(task));
-            in_batch.then(|| format!("- [{}, task {task}] {}", this.id(), escaped(text)))
-        };
-        let shared = global_learnings.iter().map(|learning| {
-            entry(learning).ok_or_else(|| {
-                let message = format!("{:?} does not start with a task of this batch", clip(learning, 60));
-                Refusal::new(Code::InvalidInput, message, "Write it like `2: what task 2 taught`.")
-            })
-        });
-        let shared = shared.collect::<Result<Vec<_>, _>>()?;
-        let own: Vec<_> = learnings.iter().map(|text| format!("- {}", escaped(text))).collect();
-        let mut keep = |path: String, title, entries: &[String]| {
-            folder::edit(draft, &path, title, |memory| entries.iter().for_each(|entry| memory.add("Learnings", entry)))
-        };
-        keep(this.place.file(MEMORY), "Loop Memory", &own)?;
-        keep(this.place.global(MEMORY), "Global Loop Memory", &shared)
-    })
+    record(
+        draft,
+        Report { steps, slot, outcome: Outcome::Done, text, session: *session },
+        |draft, this, _| {
+            let entry = |learning: &String| {
+                let (task, text) = learning.split_once(':')?;
+                let task = task.trim().parse().ok().filter(|_| !text.trim().is_empty())?;
+                let in_batch = this.open_batch().iter().any(|row| row.slot.task == Some(task));
+                in_batch.then(|| format!("- [{}, task {task}] {}", this.id(), escaped(text)))
+            };
+            let shared = global_learnings.iter().map(|learning| {
+                entry(learning).ok_or_else(|| {
+                    let message = format!(
+                        "{:?} does not start with a task of this batch",
+                        clip(learning, 60)
+                    );
+                    Refusal::new(
+                        Code::InvalidInput,
+                        message,
+                        "Write it like `2: what task 2 taught`.",
+                    )
+                })
+            });
+            let shared = shared.collect::<Result<Vec<_>, _>>()?;
+            let own: Vec<_> = learnings.iter().map(|text| format!("- {}", escaped(text))).collect();
+            let mut keep = |path: String, title, entries: &[String]| {
+                folder::edit(draft, &path, title, |memory| {
+                    entries.iter().for_each(|entry| memory.add("Learnings", entry))
+                })
+            };
+            keep(this.place.file(MEMORY), "Loop Memory", &own)?;
+            keep(this.place.global(MEMORY), "Global Loop Memory", &shared)
+        },
+    )
 }
 
 pub(super) fn specialist(draft: &mut Draft, command: &TasksSpecialist) -> Result<TasksStepReply> {
@@ -120,7 +140,8 @@ pub(super) fn specialist(draft: &mut Draft, command: &TasksSpecialist) -> Result
     check_name("name", name)?;
     check_text("text", text)?;
     let this = Loop::load(draft)?;
-    let (path, definition) = (this.place.file(&roles::file(name)), format!("# {name}\n\n{}\n", text.trim()));
+    let (path, definition) =
+        (this.place.file(&roles::file(name)), format!("# {name}\n\n{}\n", text.trim()));
     let old = draft.text(&path, LARGE_RECORD)?;
     let reply = |session, repeated| {
         let message = format!("{name} executes task {task}, as defined in {path}.");
@@ -128,7 +149,10 @@ pub(super) fn specialist(draft: &mut Draft, command: &TasksSpecialist) -> Result
     };
     let assigned = roles::specialist(draft, &this.place, *task)?;
     if assigned.as_ref() == Some(name) && old.as_ref() == Some(&definition) {
-        return reply(this.due().map_or(this.rows.last().map_or(0, |row| row.session), |wave| wave.session), true);
+        return reply(
+            this.due().map_or(this.rows.last().map_or(0, |row| row.session), |wave| wave.session),
+            true,
+        );
     }
     let wave = this.awaiting(&[Step::Execute, Step::Fix], of_task(*task), None)?;
     if let Some(other) = assigned {
