@@ -74,6 +74,125 @@ export class EngineOperations extends Methods {
   }
 }
 
+export class TasksOperations extends Methods {
+  /**
+   * Start a loop in `loop-stack/`, with its state files and role instructions.
+   *
+   * Repeating it with the same terms changes nothing.
+   */
+  init(options: t.TasksInitOptions): Promise<t.TasksInitReply> {
+    return this._run("tasks.init", options);
+  }
+
+  /** Record a researcher's findings, at startup or for a task. */
+  research(options: t.TasksResearchOptions): Promise<t.TasksStepReply> {
+    return this._run("tasks.research", options);
+  }
+
+  /** Record the tools that the project offers, or reuse a list that is under 7 days old. */
+  tools(options: t.TasksToolsOptions = {}): Promise<t.TasksStepReply> {
+    return this._run("tasks.tools", options);
+  }
+
+  /** Record the plan of 3 to 7 tasks. */
+  plan(options: t.TasksPlanOptions = {}): Promise<t.TasksStepReply> {
+    return this._run("tasks.plan", options);
+  }
+
+  /** Define a specialist who executes one task in place of the general executor. */
+  specialist(options: t.TasksSpecialistOptions): Promise<t.TasksStepReply> {
+    return this._run("tasks.specialist", options);
+  }
+
+  /** Record that a task was built, or fixed after a BLOCK. This never checks the task. */
+  execute(options: t.TasksExecuteOptions): Promise<t.TasksStepReply> {
+    return this._run("tasks.execute", options);
+  }
+
+  /** Record an auditor's verdict on a task. */
+  audit(options: t.TasksAuditOptions): Promise<t.TasksStepReply> {
+    return this._run("tasks.audit", options);
+  }
+
+  /** Record a verifier's verdict. Only a pass checks a task. */
+  verify(options: t.TasksVerifyOptions): Promise<t.TasksStepReply> {
+    return this._run("tasks.verify", options);
+  }
+
+  /** Close a batch in which a task passed, and keep what it taught. */
+  remember(options: t.TasksRememberOptions = {}): Promise<t.TasksStepReply> {
+    return this._run("tasks.remember", options);
+  }
+
+  /** Say that an agent is still at work. After 10 minutes of silence it counts as stuck. */
+  heartbeat(options: t.TasksHeartbeatOptions): Promise<t.TasksStepReply> {
+    return this._run("tasks.heartbeat", options);
+  }
+
+  /** End a loop with no open task or no turn left: write `REPORT.md` and rename the folder. */
+  finish(options: t.TasksFinishOptions = {}): Promise<t.TasksFinishReply> {
+    return this._run("tasks.finish", options);
+  }
+}
+
+export class PhasesOperations extends Methods {
+  /**
+   * Take in the task, and make a workspace with its state and prompt templates.
+   *
+   * An interactive run needs `task`, `acceptance`, `target_loop` and the user's confirmation;
+   * an autonomous one only `task`. Repeating it while the run lasts changes nothing.
+   */
+  init(options: t.PhasesInitOptions = {}): Promise<t.PhasesInitReply> {
+    return this._run("phases.init", options);
+  }
+
+  /** Begin the next loop, which starts the plan's clock. */
+  begin(options: t.PhasesBeginOptions = {}): Promise<t.PhasesStepReply> {
+    return this._run("phases.begin", options);
+  }
+
+  /**
+   * Hand in a phase's record or a subtask's note. The reflect record closes the loop.
+   *
+   * A real record is never overwritten; a placeholder is.
+   */
+  record(options: t.PhasesRecordOptions): Promise<t.PhasesStepReply> {
+    return this._run("phases.record", options);
+  }
+
+  /**
+   * Report an agent that failed, gave nothing or ran out of time.
+   *
+   * A phase is tried once more and then gets a placeholder. A subtask is BLOCKED at once.
+   */
+  fail(options: t.PhasesFailOptions): Promise<t.PhasesStepReply> {
+    return this._run("phases.fail", options);
+  }
+
+  /**
+   * Tell the watchdog how much of the session is used. At the threshold the run pauses.
+   *
+   * It looks only between phases, at most every 300 seconds, and takes the highest estimate.
+   */
+  usage(options: t.PhasesUsageOptions = {}): Promise<t.PhasesUsageReply> {
+    return this._run("phases.usage", options);
+  }
+
+  /** End a pause, or give an interactive run the user's word to begin its next loop. */
+  resume(options: t.PhasesResumeOptions = {}): Promise<t.PhasesStepReply> {
+    return this._run("phases.resume", options);
+  }
+
+  /**
+   * Write the final summary of a run that has reached its target.
+   *
+   * Closing the last loop writes it too, so this is for a run made by hand or for your own words.
+   */
+  finish(options: t.PhasesFinishOptions = {}): Promise<t.PhasesStepReply> {
+    return this._run("phases.finish", options);
+  }
+}
+
 export class CycleOperations extends Methods {
   /** Write `project-loop.toml`, the verifier's definition and a skill that runs a cycle. */
   init(options: t.CycleInitOptions): Promise<t.CycleInitReply> {
@@ -269,6 +388,16 @@ export class Operations extends Methods {
     return new EngineOperations(this._run);
   }
 
+  /** The operations of the `tasks` protocol. */
+  get tasks(): TasksOperations {
+    return new TasksOperations(this._run);
+  }
+
+  /** The operations of the `phases` protocol. */
+  get phases(): PhasesOperations {
+    return new PhasesOperations(this._run);
+  }
+
   /** The operations of the `cycle` protocol. */
   get cycle(): CycleOperations {
     return new CycleOperations(this._run);
@@ -358,6 +487,24 @@ export const RECORDS: Records = {
   EngineRebuildLockOptions: {  },
   EngineRepairOptions: {  },
   EngineForkOptions: { objective: ["objective", null], gates: ["gates", null], maxIterations: ["max_iterations", null], stallLimit: ["stall_limit", null], minProgress: ["min_progress", null], budgetUnit: ["budget_unit", null], budgetLimit: ["budget_limit", null], reason: ["reason", null] },
+  TasksInitOptions: { goal: ["goal", null], mode: ["mode", null], id: ["id", null], maxTurns: ["max_turns", null], stopCondition: ["stop_condition", null], researcherCount: ["researcher_count", null], git: ["git", null] },
+  TasksResearchOptions: { result: ["result", null], task: ["task", null], focus: ["focus", null], stuck: ["stuck", null], session: ["session", null] },
+  TasksToolsOptions: { text: ["text", null], session: ["session", null] },
+  TasksPlanOptions: { tasks: ["tasks", null], session: ["session", null] },
+  TasksSpecialistOptions: { task: ["task", null], name: ["name", null], text: ["text", null] },
+  TasksExecuteOptions: { task: ["task", null], result: ["result", null], session: ["session", null] },
+  TasksAuditOptions: { task: ["task", null], verdict: ["verdict", null], reason: ["reason", null], session: ["session", null] },
+  TasksVerifyOptions: { task: ["task", null], verdict: ["verdict", null], reason: ["reason", null], session: ["session", null] },
+  TasksRememberOptions: { learnings: ["learnings", null], globalLearnings: ["global_learnings", null], session: ["session", null] },
+  TasksHeartbeatOptions: { note: ["note", null], task: ["task", null], focus: ["focus", null] },
+  TasksFinishOptions: { summary: ["summary", null] },
+  PhasesInitOptions: { task: ["task", null], acceptance: ["acceptance", null], targetLoop: ["target_loop", null], baseline: ["baseline", null], dataUse: ["data_use", null], constraints: ["constraints", null], autonomous: ["autonomous", null], confirmed: ["confirmed", null], resumeAfter: ["resume_after", null], pauseThreshold: ["pause_threshold", null] },
+  PhasesBeginOptions: { session: ["session", null] },
+  PhasesRecordOptions: { phase: ["phase", null], text: ["text", null], subtask: ["subtask", null], artifact: ["artifact", null], session: ["session", null] },
+  PhasesFailOptions: { phase: ["phase", null], attempt: ["attempt", null], reason: ["reason", null], subtask: ["subtask", null], timedOut: ["timed_out", null], session: ["session", null] },
+  PhasesUsageOptions: { used: ["used", null], agentCalls: ["agent_calls", null], compacted: ["compacted", null] },
+  PhasesResumeOptions: { targetLoop: ["target_loop", null], session: ["session", null] },
+  PhasesFinishOptions: { summary: ["summary", null] },
   CycleInitOptions: { repository: ["repository", null], verifications: ["verifications", null], startups: ["startups", null], defaultBranch: ["default_branch", null], protectedBranches: ["protected_branches", null], protectedPaths: ["protected_paths", null], maker: ["maker", null], runtime: ["runtime", null], checker: ["checker", null], maxAttempts: ["max_attempts", null], dryRun: ["dry_run", null] },
   CycleSelectOptions: { candidates: ["candidates", null] },
   CycleDiscoverOptions: { candidates: ["candidates", null], commit: ["commit", null], takeover: ["takeover", null] },
@@ -402,6 +549,12 @@ export const RECORDS: Records = {
   EngineCapability: { id: ["id", null], kind: ["kind", null], trust: ["trust", null], revision: ["revision", null], invocation: ["invocation", null] },
   EngineLockReply: { message: ["message", null], events: ["events", null] },
   EngineRepairReply: { mended: ["mended", null], kept: ["kept", null] },
+  TasksInitReply: { id: ["id", null], folder: ["folder", null], kickoff: ["kickoff", null], repeated: ["repeated", null] },
+  TasksStepReply: { session: ["session", null], message: ["message", null], commit: ["commit", null], repeated: ["repeated", null] },
+  TasksFinishReply: { state: ["state", null], folder: ["folder", null], report: ["report", null], repeated: ["repeated", null] },
+  PhasesInitReply: { folder: ["folder", null], spec: ["spec", null], repeated: ["repeated", null] },
+  PhasesStepReply: { session: ["session", null], state: ["state", null], verdict: ["verdict", null], bestArtifact: ["best_artifact", null], message: ["message", null], repeated: ["repeated", null] },
+  PhasesUsageReply: { checked: ["checked", null], used: ["used", null], paused: ["paused", null], resumeAt: ["resume_at", "Date"] },
   CycleInitReply: { config: ["config", null], written: ["written", null] },
   CycleSelection: { selected: ["selected", "CycleItem"], candidates: ["candidates", { list: "CycleCandidate" }] },
   CycleItem: { type: ["type", null], number: ["number", null], title: ["title", null], branch: ["branch", null] },
@@ -446,6 +599,24 @@ export const OPERATIONS = {
   "engine.rebuild_lock": ["EngineRebuildLockOptions", "EngineLockReply"],
   "engine.repair": ["EngineRepairOptions", "EngineRepairReply"],
   "engine.fork": ["EngineForkOptions", "EngineInitReply"],
+  "tasks.init": ["TasksInitOptions", "TasksInitReply"],
+  "tasks.research": ["TasksResearchOptions", "TasksStepReply"],
+  "tasks.tools": ["TasksToolsOptions", "TasksStepReply"],
+  "tasks.plan": ["TasksPlanOptions", "TasksStepReply"],
+  "tasks.specialist": ["TasksSpecialistOptions", "TasksStepReply"],
+  "tasks.execute": ["TasksExecuteOptions", "TasksStepReply"],
+  "tasks.audit": ["TasksAuditOptions", "TasksStepReply"],
+  "tasks.verify": ["TasksVerifyOptions", "TasksStepReply"],
+  "tasks.remember": ["TasksRememberOptions", "TasksStepReply"],
+  "tasks.heartbeat": ["TasksHeartbeatOptions", "TasksStepReply"],
+  "tasks.finish": ["TasksFinishOptions", "TasksFinishReply"],
+  "phases.init": ["PhasesInitOptions", "PhasesInitReply"],
+  "phases.begin": ["PhasesBeginOptions", "PhasesStepReply"],
+  "phases.record": ["PhasesRecordOptions", "PhasesStepReply"],
+  "phases.fail": ["PhasesFailOptions", "PhasesStepReply"],
+  "phases.usage": ["PhasesUsageOptions", "PhasesUsageReply"],
+  "phases.resume": ["PhasesResumeOptions", "PhasesStepReply"],
+  "phases.finish": ["PhasesFinishOptions", "PhasesStepReply"],
   "cycle.init": ["CycleInitOptions", "CycleInitReply"],
   "cycle.select": ["CycleSelectOptions", "CycleSelection"],
   "cycle.discover": ["CycleDiscoverOptions", "CycleStepReply"],

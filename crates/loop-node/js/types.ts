@@ -376,6 +376,34 @@ export type Phase =
   | "closed";
 
 /**
+ * A part of a loop. Each is run by a fresh agent.
+ *
+ * - `plan`: Choose a method that is new, and split it into subtasks.
+ * - `develop`: Implement it.
+ * - `experiment`: Run it and measure.
+ * - `reflect`: Judge it.
+ */
+export type PhasesPhase =
+  | "plan"
+  | "develop"
+  | "experiment"
+  | "reflect";
+
+/**
+ * How a loop ends.
+ *
+ * - `accept`: Its artifact becomes the best.
+ * - `reject`: The method is no gain.
+ * - `defer`: It is too early to say.
+ * - `unknown`: Its record has no verdict, or is a placeholder. This never promotes.
+ */
+export type PhasesVerdict =
+  | "accept"
+  | "reject"
+  | "defer"
+  | "unknown";
+
+/**
  * A published way to run a loop, with its own folder format.
  *
  * - `station`: Reviewed sessions under a locked frame.
@@ -460,6 +488,60 @@ export type State =
   | "stopped"
   | "succeeded"
   | "paused";
+
+/**
+ * What an auditor says of a task.
+ *
+ * - `CLEAN`: Nothing is wrong.
+ * - `WARN`: Something could be better, and the task goes on to its verifier.
+ * - `BLOCK`: It must be fixed. A second BLOCK skips the task.
+ */
+export type TasksAuditVerdict =
+  | "CLEAN"
+  | "WARN"
+  | "BLOCK";
+
+/**
+ * A researcher's share of the work.
+ *
+ * - `context`: At startup: the source, its habits and its tests.
+ * - `external`: At startup: documentation, outside APIs and configuration.
+ * - `requirements`: At startup, with three researchers or more: data models and constraints.
+ * - `environment`: At startup, with four researchers: build, CI and infrastructure.
+ * - `approach`: For a task that runs alone: how to do it.
+ * - `criteria`: For a task that runs alone: how to tell that it is done.
+ */
+export type TasksFocus =
+  | "context"
+  | "external"
+  | "requirements"
+  | "environment"
+  | "approach"
+  | "criteria";
+
+/**
+ * What a loop does with its tasks.
+ *
+ * - `build`: Make something new.
+ * - `research`: Investigate and report. Nothing is executed or audited.
+ * - `patch`: Fix or extend existing code, with the steps of `build`.
+ * - `audit`: Review what exists. Nothing is executed, and a BLOCK is only noted.
+ */
+export type TasksMode =
+  | "build"
+  | "research"
+  | "patch"
+  | "audit";
+
+/**
+ * What a verifier says of a task.
+ *
+ * - `VERIFIED_PASS`: The criteria are met, and the task is checked.
+ * - `FAILED`: They are not. The third failure skips the task.
+ */
+export type TasksVerdict =
+  | "VERIFIED_PASS"
+  | "FAILED";
 
 /** One write. Paths are inside the project, and missing folders are made. */
 export interface Write {
@@ -915,6 +997,208 @@ export interface EngineForkOptions {
   budgetLimit?: number | null | undefined;
   /** Why the contract changes. */
   reason?: string | null | undefined;
+}
+
+/** The options of `tasks.init`. */
+export interface TasksInitOptions {
+  /** What the loop must accomplish. */
+  goal: string;
+  /** What it does with its tasks. By default `build`. */
+  mode?: TasksMode | null | undefined;
+  /** The folder's name. By default the goal's first four meaningful words. */
+  id?: string | null | undefined;
+  /** The turns after which no batch starts. By default 20. */
+  maxTurns?: number | null | undefined;
+  /** What the verifier checks besides the task. By default that every task is checked. */
+  stopCondition?: string | null | undefined;
+  /** How many researchers start the loop, from 2 to 4. By default 3. */
+  researcherCount?: number | null | undefined;
+  /** Have the host commit the plan and status after each batch. */
+  git?: boolean | null | undefined;
+}
+
+/** The options of `tasks.research`. */
+export interface TasksResearchOptions {
+  /** The findings, which are added to `RESEARCH.md`. */
+  result: string;
+  /** The task's number in the plan. Leave it out at startup. */
+  task?: number | null | undefined;
+  /** The researcher's share. Without it, the result stands for all shares. */
+  focus?: TasksFocus | null | undefined;
+  /** Go on without a researcher whose heartbeat is stale. `result` says what is known. */
+  stuck?: boolean | null | undefined;
+  /** The session that `next` gave, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `tasks.tools`. */
+export interface TasksToolsOptions {
+  /** The tools. Leave it out if you wrote `TOOLS.md`, or to reuse the shared list. */
+  text?: string | null | undefined;
+  /** The session that `next` gave. */
+  session?: number | null | undefined;
+}
+
+/** The options of `tasks.plan`. */
+export interface TasksPlanOptions {
+  /** The tasks, each as `[G1] text`. Leave them out if you wrote them in `PLAN.md`. */
+  tasks?: ReadonlyArray<string> | null | undefined;
+  /** The session that `next` gave. */
+  session?: number | null | undefined;
+}
+
+/** The options of `tasks.specialist`. */
+export interface TasksSpecialistOptions {
+  /** The task's number. It must be waiting for its executor. */
+  task: number;
+  /** The specialist's name. */
+  name: string;
+  /** What it knows and how it works, for `agents/NAME.md`. */
+  text: string;
+}
+
+/** The options of `tasks.execute`. */
+export interface TasksExecuteOptions {
+  /** The task's number in the plan. */
+  task: number;
+  /** What was done. */
+  result: string;
+  /** The session that `next` gave, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `tasks.audit`. */
+export interface TasksAuditOptions {
+  /** The task's number in the plan. */
+  task: number;
+  /** The verdict. */
+  verdict: TasksAuditVerdict;
+  /** What was found. Required unless the verdict is CLEAN. */
+  reason?: string | null | undefined;
+  /** The session that `next` gave, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `tasks.verify`. */
+export interface TasksVerifyOptions {
+  /** The task's number in the plan. */
+  task: number;
+  /** The verdict. */
+  verdict: TasksVerdict;
+  /** What was run and what it showed. Required for FAILED. */
+  reason?: string | null | undefined;
+  /** The session that `next` gave, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `tasks.remember`. */
+export interface TasksRememberOptions {
+  /** What this loop should know, for its `MEMORY.md`. */
+  learnings?: ReadonlyArray<string> | null | undefined;
+  /** What later loops should know, each as `2: text` with its task's number. */
+  globalLearnings?: ReadonlyArray<string> | null | undefined;
+  /** The session that `next` gave, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `tasks.heartbeat`. */
+export interface TasksHeartbeatOptions {
+  /** What it is doing. */
+  note: string;
+  /** Its task, if it has one. */
+  task?: number | null | undefined;
+  /** Its share, if it is a researcher with one. */
+  focus?: TasksFocus | null | undefined;
+}
+
+/** The options of `tasks.finish`. */
+export interface TasksFinishOptions {
+  /** Your own words for the report. */
+  summary?: string | null | undefined;
+}
+
+/** The options of `phases.init`. */
+export interface PhasesInitOptions {
+  /** What to optimize. */
+  task?: string | null | undefined;
+  /** The metrics, and the values at which a method is accepted or rejected. */
+  acceptance?: string | null | undefined;
+  /** The number of the last loop. In an autonomous run by default 100. */
+  targetLoop?: number | null | undefined;
+  /** The artifact to beat, which is stored as given. */
+  baseline?: Path | null | undefined;
+  /** What data may and may not be used. */
+  dataUse?: string | null | undefined;
+  /** Limits on time, tools and what may change. */
+  constraints?: ReadonlyArray<string> | null | undefined;
+  /** Go from loop to loop without asking the user. */
+  autonomous?: boolean | null | undefined;
+  /** The user has seen and confirmed this task spec. */
+  confirmed?: boolean | null | undefined;
+  /** How long a pause lasts, in whole hours such as `2h`. By default one. */
+  resumeAfter?: Duration | null | undefined;
+  /** The share of the session's capacity at which to pause. By default 0.8. */
+  pauseThreshold?: number | null | undefined;
+}
+
+/** The options of `phases.begin`. */
+export interface PhasesBeginOptions {
+  /** The loop's number, as `next` gave it, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `phases.record`. */
+export interface PhasesRecordOptions {
+  /** The phase. */
+  phase: PhasesPhase;
+  /** The Markdown. Leave it out if the agent wrote the file. */
+  text?: string | null | undefined;
+  /** The subtask whose note this is. */
+  subtask?: string | null | undefined;
+  /** For reflect: what becomes the best if the verdict is accept. It is stored as given. */
+  artifact?: Path | null | undefined;
+  /** The loop's number, as `next` gave it, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `phases.fail`. */
+export interface PhasesFailOptions {
+  /** The phase. */
+  phase: PhasesPhase;
+  /** Which try failed, 1 or 2, so that a repeated report never counts twice. */
+  attempt: number;
+  /** What went wrong. */
+  reason: string;
+  /** The subtask that failed. */
+  subtask?: string | null | undefined;
+  /** Its deadline has passed. */
+  timedOut?: boolean | null | undefined;
+  /** The loop's number, as `next` gave it, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `phases.usage`. */
+export interface PhasesUsageOptions {
+  /** Your own estimate, from 0 to 1. */
+  used?: number | null | undefined;
+  /** The agents called in this session, of which 60 count as all of it. */
+  agentCalls?: number | null | undefined;
+  /** The context was compacted, which counts as at least 0.75. */
+  compacted?: boolean | null | undefined;
+}
+
+/** The options of `phases.resume`. */
+export interface PhasesResumeOptions {
+  /** A higher target, which reopens a run that has reached its own. */
+  targetLoop?: number | null | undefined;
+  /** The loop's number, as `next` gave it, which makes a late retry safe. */
+  session?: number | null | undefined;
+}
+
+/** The options of `phases.finish`. */
+export interface PhasesFinishOptions {
+  /** Your own words for the summary. */
+  summary?: string | null | undefined;
 }
 
 /** The options of `cycle.init`. */
@@ -1436,6 +1720,80 @@ export interface EngineRepairReply {
   mended: Array<string>;
   /** Copies of the damaged ledgers, as they were. */
   kept: Array<string>;
+}
+
+/** A started loop. */
+export interface TasksInitReply {
+  /** Its id. */
+  id: string;
+  /** Its folder. */
+  folder: string;
+  /** The file with the prompt that sets an orchestrating agent going. */
+  kickoff: string;
+  /** It was started before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** A recorded step. */
+export interface TasksStepReply {
+  /** The session that it belongs to: one set of agents that run in parallel. */
+  session: number;
+  /** What was recorded and what follows from it. */
+  message: string;
+  /** A git command for the host to run in the project, after a batch where git is on. */
+  commit: string | null;
+  /** It was recorded before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** An ended loop. */
+export interface TasksFinishReply {
+  /** `succeeded` with every task checked, `exhausted` with the budget spent, else `stopped`. */
+  state: State;
+  /** Its folder now. */
+  folder: string;
+  /** Its report. */
+  report: string;
+  /** It was finished before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** A new workspace. */
+export interface PhasesInitReply {
+  /** Its folder. */
+  folder: string;
+  /** The file with the task spec. */
+  spec: string;
+  /** It was made before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** A recorded step. */
+export interface PhasesStepReply {
+  /** The loop that it belongs to. */
+  session: number;
+  /** The run's state afterwards. */
+  state: State;
+  /** The loop's verdict, once it is closed. */
+  verdict: PhasesVerdict | null;
+  /** The best artifact afterwards. */
+  bestArtifact: string | null;
+  /** What follows from the step. */
+  message: string;
+  /** It was recorded before, and nothing was written now. */
+  repeated: boolean;
+}
+
+/** The watchdog's answer. */
+export interface PhasesUsageReply {
+  /** It looked. It does not within a phase, or within 300 seconds of its last look. */
+  checked: boolean;
+  /** The highest estimate given. */
+  used: number;
+  /** The run is paused. */
+  paused: boolean;
+  /** When to resume it. */
+  resumeAt: Date | null;
 }
 
 /** A project that is set up for cycles. */

@@ -398,6 +398,416 @@ class EngineOperations(Methods):
         })
 
 
+class TasksOperations(Methods):
+    def init(
+        self,
+        *,
+        goal: str,
+        mode: TasksMode | None = None,
+        id: str | None = None,
+        max_turns: int | None = None,
+        stop_condition: str | None = None,
+        researcher_count: int | None = None,
+        git: bool = False,
+    ) -> TasksInitReply:
+        """Start a loop in `loop-stack/`, with its state files and role instructions.
+
+        Repeating it with the same terms changes nothing.
+
+        Args:
+            goal: What the loop must accomplish.
+            mode: What it does with its tasks. By default `build`.
+            id: The folder's name. By default the goal's first four meaningful words.
+            max_turns: The turns after which no batch starts. By default 20.
+            stop_condition: What the verifier checks besides the task. By default that every task is checked.
+            researcher_count: How many researchers start the loop, from 2 to 4. By default 3.
+            git: Have the host commit the plan and status after each batch.
+        """
+        return self._run("tasks.init", TasksInitReply, {
+            "goal": goal,
+            "mode": mode,
+            "id": id,
+            "max_turns": max_turns,
+            "stop_condition": stop_condition,
+            "researcher_count": researcher_count,
+            "git": git,
+        })
+
+    def research(
+        self,
+        *,
+        result: str,
+        task: int | None = None,
+        focus: TasksFocus | None = None,
+        stuck: bool = False,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record a researcher's findings, at startup or for a task.
+
+        Args:
+            result: The findings, which are added to `RESEARCH.md`.
+            task: The task's number in the plan. Leave it out at startup.
+            focus: The researcher's share. Without it, the result stands for all shares.
+            stuck: Go on without a researcher whose heartbeat is stale. `result` says what is known.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return self._run("tasks.research", TasksStepReply, {
+            "result": result,
+            "task": task,
+            "focus": focus,
+            "stuck": stuck,
+            "session": session,
+        })
+
+    def tools(
+        self,
+        *,
+        text: str | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record the tools that the project offers, or reuse a list that is under 7 days old.
+
+        Args:
+            text: The tools. Leave it out if you wrote `TOOLS.md`, or to reuse the shared list.
+            session: The session that `next` gave.
+        """
+        return self._run("tasks.tools", TasksStepReply, {
+            "text": text,
+            "session": session,
+        })
+
+    def plan(
+        self,
+        *,
+        tasks: Iterable[str] | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record the plan of 3 to 7 tasks.
+
+        Args:
+            tasks: The tasks, each as `[G1] text`. Leave them out if you wrote them in `PLAN.md`.
+            session: The session that `next` gave.
+        """
+        return self._run("tasks.plan", TasksStepReply, {
+            "tasks": tasks,
+            "session": session,
+        })
+
+    def specialist(
+        self,
+        *,
+        task: int,
+        name: str,
+        text: str,
+    ) -> TasksStepReply:
+        """Define a specialist who executes one task in place of the general executor.
+
+        Args:
+            task: The task's number. It must be waiting for its executor.
+            name: The specialist's name.
+            text: What it knows and how it works, for `agents/NAME.md`.
+        """
+        return self._run("tasks.specialist", TasksStepReply, {
+            "task": task,
+            "name": name,
+            "text": text,
+        })
+
+    def execute(
+        self,
+        *,
+        task: int,
+        result: str,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record that a task was built, or fixed after a BLOCK. This never checks the task.
+
+        Args:
+            task: The task's number in the plan.
+            result: What was done.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return self._run("tasks.execute", TasksStepReply, {
+            "task": task,
+            "result": result,
+            "session": session,
+        })
+
+    def audit(
+        self,
+        *,
+        task: int,
+        verdict: TasksAuditVerdict,
+        reason: str | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record an auditor's verdict on a task.
+
+        Args:
+            task: The task's number in the plan.
+            verdict: The verdict.
+            reason: What was found. Required unless the verdict is CLEAN.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return self._run("tasks.audit", TasksStepReply, {
+            "task": task,
+            "verdict": verdict,
+            "reason": reason,
+            "session": session,
+        })
+
+    def verify(
+        self,
+        *,
+        task: int,
+        verdict: TasksVerdict,
+        reason: str | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record a verifier's verdict. Only a pass checks a task.
+
+        Args:
+            task: The task's number in the plan.
+            verdict: The verdict.
+            reason: What was run and what it showed. Required for FAILED.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return self._run("tasks.verify", TasksStepReply, {
+            "task": task,
+            "verdict": verdict,
+            "reason": reason,
+            "session": session,
+        })
+
+    def remember(
+        self,
+        *,
+        learnings: Iterable[str] | None = None,
+        global_learnings: Iterable[str] | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Close a batch in which a task passed, and keep what it taught.
+
+        Args:
+            learnings: What this loop should know, for its `MEMORY.md`.
+            global_learnings: What later loops should know, each as `2: text` with its task's number.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return self._run("tasks.remember", TasksStepReply, {
+            "learnings": learnings,
+            "global_learnings": global_learnings,
+            "session": session,
+        })
+
+    def heartbeat(
+        self,
+        *,
+        note: str,
+        task: int | None = None,
+        focus: TasksFocus | None = None,
+    ) -> TasksStepReply:
+        """Say that an agent is still at work. After 10 minutes of silence it counts as stuck.
+
+        Args:
+            note: What it is doing.
+            task: Its task, if it has one.
+            focus: Its share, if it is a researcher with one.
+        """
+        return self._run("tasks.heartbeat", TasksStepReply, {
+            "note": note,
+            "task": task,
+            "focus": focus,
+        })
+
+    def finish(
+        self,
+        *,
+        summary: str | None = None,
+    ) -> TasksFinishReply:
+        """End a loop with no open task or no turn left: write `REPORT.md` and rename the folder.
+
+        Args:
+            summary: Your own words for the report.
+        """
+        return self._run("tasks.finish", TasksFinishReply, {
+            "summary": summary,
+        })
+
+
+class PhasesOperations(Methods):
+    def init(
+        self,
+        *,
+        task: str | None = None,
+        acceptance: str | None = None,
+        target_loop: int | None = None,
+        baseline: StrPath | None = None,
+        data_use: str | None = None,
+        constraints: Iterable[str] | None = None,
+        autonomous: bool = False,
+        confirmed: bool = False,
+        resume_after: Duration | None = None,
+        pause_threshold: float | None = None,
+    ) -> PhasesInitReply:
+        """Take in the task, and make a workspace with its state and prompt templates.
+
+        An interactive run needs `task`, `acceptance`, `target_loop` and the user's confirmation;
+        an autonomous one only `task`. Repeating it while the run lasts changes nothing.
+
+        Args:
+            task: What to optimize.
+            acceptance: The metrics, and the values at which a method is accepted or rejected.
+            target_loop: The number of the last loop. In an autonomous run by default 100.
+            baseline: The artifact to beat, which is stored as given.
+            data_use: What data may and may not be used.
+            constraints: Limits on time, tools and what may change.
+            autonomous: Go from loop to loop without asking the user.
+            confirmed: The user has seen and confirmed this task spec.
+            resume_after: How long a pause lasts, in whole hours such as `2h`. By default one.
+            pause_threshold: The share of the session's capacity at which to pause. By default 0.8.
+        """
+        return self._run("phases.init", PhasesInitReply, {
+            "task": task,
+            "acceptance": acceptance,
+            "target_loop": target_loop,
+            "baseline": baseline,
+            "data_use": data_use,
+            "constraints": constraints,
+            "autonomous": autonomous,
+            "confirmed": confirmed,
+            "resume_after": resume_after,
+            "pause_threshold": pause_threshold,
+        })
+
+    def begin(
+        self,
+        *,
+        session: int | None = None,
+    ) -> PhasesStepReply:
+        """Begin the next loop, which starts the plan's clock.
+
+        Args:
+            session: The loop's number, as `next` gave it, which makes a late retry safe.
+        """
+        return self._run("phases.begin", PhasesStepReply, {
+            "session": session,
+        })
+
+    def record(
+        self,
+        *,
+        phase: PhasesPhase,
+        text: str | None = None,
+        subtask: str | None = None,
+        artifact: StrPath | None = None,
+        session: int | None = None,
+    ) -> PhasesStepReply:
+        """Hand in a phase's record or a subtask's note. The reflect record closes the loop.
+
+        A real record is never overwritten; a placeholder is.
+
+        Args:
+            phase: The phase.
+            text: The Markdown. Leave it out if the agent wrote the file.
+            subtask: The subtask whose note this is.
+            artifact: For reflect: what becomes the best if the verdict is accept. It is stored as given.
+            session: The loop's number, as `next` gave it, which makes a late retry safe.
+        """
+        return self._run("phases.record", PhasesStepReply, {
+            "phase": phase,
+            "text": text,
+            "subtask": subtask,
+            "artifact": artifact,
+            "session": session,
+        })
+
+    def fail(
+        self,
+        *,
+        phase: PhasesPhase,
+        attempt: int,
+        reason: str,
+        subtask: str | None = None,
+        timed_out: bool = False,
+        session: int | None = None,
+    ) -> PhasesStepReply:
+        """Report an agent that failed, gave nothing or ran out of time.
+
+        A phase is tried once more and then gets a placeholder. A subtask is BLOCKED at once.
+
+        Args:
+            phase: The phase.
+            attempt: Which try failed, 1 or 2, so that a repeated report never counts twice.
+            reason: What went wrong.
+            subtask: The subtask that failed.
+            timed_out: Its deadline has passed.
+            session: The loop's number, as `next` gave it, which makes a late retry safe.
+        """
+        return self._run("phases.fail", PhasesStepReply, {
+            "phase": phase,
+            "attempt": attempt,
+            "reason": reason,
+            "subtask": subtask,
+            "timed_out": timed_out,
+            "session": session,
+        })
+
+    def usage(
+        self,
+        *,
+        used: float | None = None,
+        agent_calls: int | None = None,
+        compacted: bool = False,
+    ) -> PhasesUsageReply:
+        """Tell the watchdog how much of the session is used. At the threshold the run pauses.
+
+        It looks only between phases, at most every 300 seconds, and takes the highest estimate.
+
+        Args:
+            used: Your own estimate, from 0 to 1.
+            agent_calls: The agents called in this session, of which 60 count as all of it.
+            compacted: The context was compacted, which counts as at least 0.75.
+        """
+        return self._run("phases.usage", PhasesUsageReply, {
+            "used": used,
+            "agent_calls": agent_calls,
+            "compacted": compacted,
+        })
+
+    def resume(
+        self,
+        *,
+        target_loop: int | None = None,
+        session: int | None = None,
+    ) -> PhasesStepReply:
+        """End a pause, or give an interactive run the user's word to begin its next loop.
+
+        Args:
+            target_loop: A higher target, which reopens a run that has reached its own.
+            session: The loop's number, as `next` gave it, which makes a late retry safe.
+        """
+        return self._run("phases.resume", PhasesStepReply, {
+            "target_loop": target_loop,
+            "session": session,
+        })
+
+    def finish(
+        self,
+        *,
+        summary: str | None = None,
+    ) -> PhasesStepReply:
+        """Write the final summary of a run that has reached its target.
+
+        Closing the last loop writes it too, so this is for a run made by hand or for your own words.
+
+        Args:
+            summary: Your own words for the summary.
+        """
+        return self._run("phases.finish", PhasesStepReply, {
+            "summary": summary,
+        })
+
+
 class CycleOperations(Methods):
     def init(
         self,
@@ -1163,6 +1573,16 @@ class Operations(Methods):
         return EngineOperations(self._run)
 
     @property
+    def tasks(self) -> TasksOperations:
+        """The operations of the `tasks` protocol."""
+        return TasksOperations(self._run)
+
+    @property
+    def phases(self) -> PhasesOperations:
+        """The operations of the `phases` protocol."""
+        return PhasesOperations(self._run)
+
+    @property
     def cycle(self) -> CycleOperations:
         """The operations of the `cycle` protocol."""
         return CycleOperations(self._run)
@@ -1688,6 +2108,416 @@ class AsyncEngineOperations(Methods):
             "budget_unit": budget_unit,
             "budget_limit": budget_limit,
             "reason": reason,
+        })
+
+
+class AsyncTasksOperations(Methods):
+    async def init(
+        self,
+        *,
+        goal: str,
+        mode: TasksMode | None = None,
+        id: str | None = None,
+        max_turns: int | None = None,
+        stop_condition: str | None = None,
+        researcher_count: int | None = None,
+        git: bool = False,
+    ) -> TasksInitReply:
+        """Start a loop in `loop-stack/`, with its state files and role instructions.
+
+        Repeating it with the same terms changes nothing.
+
+        Args:
+            goal: What the loop must accomplish.
+            mode: What it does with its tasks. By default `build`.
+            id: The folder's name. By default the goal's first four meaningful words.
+            max_turns: The turns after which no batch starts. By default 20.
+            stop_condition: What the verifier checks besides the task. By default that every task is checked.
+            researcher_count: How many researchers start the loop, from 2 to 4. By default 3.
+            git: Have the host commit the plan and status after each batch.
+        """
+        return await self._run("tasks.init", TasksInitReply, {
+            "goal": goal,
+            "mode": mode,
+            "id": id,
+            "max_turns": max_turns,
+            "stop_condition": stop_condition,
+            "researcher_count": researcher_count,
+            "git": git,
+        })
+
+    async def research(
+        self,
+        *,
+        result: str,
+        task: int | None = None,
+        focus: TasksFocus | None = None,
+        stuck: bool = False,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record a researcher's findings, at startup or for a task.
+
+        Args:
+            result: The findings, which are added to `RESEARCH.md`.
+            task: The task's number in the plan. Leave it out at startup.
+            focus: The researcher's share. Without it, the result stands for all shares.
+            stuck: Go on without a researcher whose heartbeat is stale. `result` says what is known.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return await self._run("tasks.research", TasksStepReply, {
+            "result": result,
+            "task": task,
+            "focus": focus,
+            "stuck": stuck,
+            "session": session,
+        })
+
+    async def tools(
+        self,
+        *,
+        text: str | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record the tools that the project offers, or reuse a list that is under 7 days old.
+
+        Args:
+            text: The tools. Leave it out if you wrote `TOOLS.md`, or to reuse the shared list.
+            session: The session that `next` gave.
+        """
+        return await self._run("tasks.tools", TasksStepReply, {
+            "text": text,
+            "session": session,
+        })
+
+    async def plan(
+        self,
+        *,
+        tasks: Iterable[str] | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record the plan of 3 to 7 tasks.
+
+        Args:
+            tasks: The tasks, each as `[G1] text`. Leave them out if you wrote them in `PLAN.md`.
+            session: The session that `next` gave.
+        """
+        return await self._run("tasks.plan", TasksStepReply, {
+            "tasks": tasks,
+            "session": session,
+        })
+
+    async def specialist(
+        self,
+        *,
+        task: int,
+        name: str,
+        text: str,
+    ) -> TasksStepReply:
+        """Define a specialist who executes one task in place of the general executor.
+
+        Args:
+            task: The task's number. It must be waiting for its executor.
+            name: The specialist's name.
+            text: What it knows and how it works, for `agents/NAME.md`.
+        """
+        return await self._run("tasks.specialist", TasksStepReply, {
+            "task": task,
+            "name": name,
+            "text": text,
+        })
+
+    async def execute(
+        self,
+        *,
+        task: int,
+        result: str,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record that a task was built, or fixed after a BLOCK. This never checks the task.
+
+        Args:
+            task: The task's number in the plan.
+            result: What was done.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return await self._run("tasks.execute", TasksStepReply, {
+            "task": task,
+            "result": result,
+            "session": session,
+        })
+
+    async def audit(
+        self,
+        *,
+        task: int,
+        verdict: TasksAuditVerdict,
+        reason: str | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record an auditor's verdict on a task.
+
+        Args:
+            task: The task's number in the plan.
+            verdict: The verdict.
+            reason: What was found. Required unless the verdict is CLEAN.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return await self._run("tasks.audit", TasksStepReply, {
+            "task": task,
+            "verdict": verdict,
+            "reason": reason,
+            "session": session,
+        })
+
+    async def verify(
+        self,
+        *,
+        task: int,
+        verdict: TasksVerdict,
+        reason: str | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Record a verifier's verdict. Only a pass checks a task.
+
+        Args:
+            task: The task's number in the plan.
+            verdict: The verdict.
+            reason: What was run and what it showed. Required for FAILED.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return await self._run("tasks.verify", TasksStepReply, {
+            "task": task,
+            "verdict": verdict,
+            "reason": reason,
+            "session": session,
+        })
+
+    async def remember(
+        self,
+        *,
+        learnings: Iterable[str] | None = None,
+        global_learnings: Iterable[str] | None = None,
+        session: int | None = None,
+    ) -> TasksStepReply:
+        """Close a batch in which a task passed, and keep what it taught.
+
+        Args:
+            learnings: What this loop should know, for its `MEMORY.md`.
+            global_learnings: What later loops should know, each as `2: text` with its task's number.
+            session: The session that `next` gave, which makes a late retry safe.
+        """
+        return await self._run("tasks.remember", TasksStepReply, {
+            "learnings": learnings,
+            "global_learnings": global_learnings,
+            "session": session,
+        })
+
+    async def heartbeat(
+        self,
+        *,
+        note: str,
+        task: int | None = None,
+        focus: TasksFocus | None = None,
+    ) -> TasksStepReply:
+        """Say that an agent is still at work. After 10 minutes of silence it counts as stuck.
+
+        Args:
+            note: What it is doing.
+            task: Its task, if it has one.
+            focus: Its share, if it is a researcher with one.
+        """
+        return await self._run("tasks.heartbeat", TasksStepReply, {
+            "note": note,
+            "task": task,
+            "focus": focus,
+        })
+
+    async def finish(
+        self,
+        *,
+        summary: str | None = None,
+    ) -> TasksFinishReply:
+        """End a loop with no open task or no turn left: write `REPORT.md` and rename the folder.
+
+        Args:
+            summary: Your own words for the report.
+        """
+        return await self._run("tasks.finish", TasksFinishReply, {
+            "summary": summary,
+        })
+
+
+class AsyncPhasesOperations(Methods):
+    async def init(
+        self,
+        *,
+        task: str | None = None,
+        acceptance: str | None = None,
+        target_loop: int | None = None,
+        baseline: StrPath | None = None,
+        data_use: str | None = None,
+        constraints: Iterable[str] | None = None,
+        autonomous: bool = False,
+        confirmed: bool = False,
+        resume_after: Duration | None = None,
+        pause_threshold: float | None = None,
+    ) -> PhasesInitReply:
+        """Take in the task, and make a workspace with its state and prompt templates.
+
+        An interactive run needs `task`, `acceptance`, `target_loop` and the user's confirmation;
+        an autonomous one only `task`. Repeating it while the run lasts changes nothing.
+
+        Args:
+            task: What to optimize.
+            acceptance: The metrics, and the values at which a method is accepted or rejected.
+            target_loop: The number of the last loop. In an autonomous run by default 100.
+            baseline: The artifact to beat, which is stored as given.
+            data_use: What data may and may not be used.
+            constraints: Limits on time, tools and what may change.
+            autonomous: Go from loop to loop without asking the user.
+            confirmed: The user has seen and confirmed this task spec.
+            resume_after: How long a pause lasts, in whole hours such as `2h`. By default one.
+            pause_threshold: The share of the session's capacity at which to pause. By default 0.8.
+        """
+        return await self._run("phases.init", PhasesInitReply, {
+            "task": task,
+            "acceptance": acceptance,
+            "target_loop": target_loop,
+            "baseline": baseline,
+            "data_use": data_use,
+            "constraints": constraints,
+            "autonomous": autonomous,
+            "confirmed": confirmed,
+            "resume_after": resume_after,
+            "pause_threshold": pause_threshold,
+        })
+
+    async def begin(
+        self,
+        *,
+        session: int | None = None,
+    ) -> PhasesStepReply:
+        """Begin the next loop, which starts the plan's clock.
+
+        Args:
+            session: The loop's number, as `next` gave it, which makes a late retry safe.
+        """
+        return await self._run("phases.begin", PhasesStepReply, {
+            "session": session,
+        })
+
+    async def record(
+        self,
+        *,
+        phase: PhasesPhase,
+        text: str | None = None,
+        subtask: str | None = None,
+        artifact: StrPath | None = None,
+        session: int | None = None,
+    ) -> PhasesStepReply:
+        """Hand in a phase's record or a subtask's note. The reflect record closes the loop.
+
+        A real record is never overwritten; a placeholder is.
+
+        Args:
+            phase: The phase.
+            text: The Markdown. Leave it out if the agent wrote the file.
+            subtask: The subtask whose note this is.
+            artifact: For reflect: what becomes the best if the verdict is accept. It is stored as given.
+            session: The loop's number, as `next` gave it, which makes a late retry safe.
+        """
+        return await self._run("phases.record", PhasesStepReply, {
+            "phase": phase,
+            "text": text,
+            "subtask": subtask,
+            "artifact": artifact,
+            "session": session,
+        })
+
+    async def fail(
+        self,
+        *,
+        phase: PhasesPhase,
+        attempt: int,
+        reason: str,
+        subtask: str | None = None,
+        timed_out: bool = False,
+        session: int | None = None,
+    ) -> PhasesStepReply:
+        """Report an agent that failed, gave nothing or ran out of time.
+
+        A phase is tried once more and then gets a placeholder. A subtask is BLOCKED at once.
+
+        Args:
+            phase: The phase.
+            attempt: Which try failed, 1 or 2, so that a repeated report never counts twice.
+            reason: What went wrong.
+            subtask: The subtask that failed.
+            timed_out: Its deadline has passed.
+            session: The loop's number, as `next` gave it, which makes a late retry safe.
+        """
+        return await self._run("phases.fail", PhasesStepReply, {
+            "phase": phase,
+            "attempt": attempt,
+            "reason": reason,
+            "subtask": subtask,
+            "timed_out": timed_out,
+            "session": session,
+        })
+
+    async def usage(
+        self,
+        *,
+        used: float | None = None,
+        agent_calls: int | None = None,
+        compacted: bool = False,
+    ) -> PhasesUsageReply:
+        """Tell the watchdog how much of the session is used. At the threshold the run pauses.
+
+        It looks only between phases, at most every 300 seconds, and takes the highest estimate.
+
+        Args:
+            used: Your own estimate, from 0 to 1.
+            agent_calls: The agents called in this session, of which 60 count as all of it.
+            compacted: The context was compacted, which counts as at least 0.75.
+        """
+        return await self._run("phases.usage", PhasesUsageReply, {
+            "used": used,
+            "agent_calls": agent_calls,
+            "compacted": compacted,
+        })
+
+    async def resume(
+        self,
+        *,
+        target_loop: int | None = None,
+        session: int | None = None,
+    ) -> PhasesStepReply:
+        """End a pause, or give an interactive run the user's word to begin its next loop.
+
+        Args:
+            target_loop: A higher target, which reopens a run that has reached its own.
+            session: The loop's number, as `next` gave it, which makes a late retry safe.
+        """
+        return await self._run("phases.resume", PhasesStepReply, {
+            "target_loop": target_loop,
+            "session": session,
+        })
+
+    async def finish(
+        self,
+        *,
+        summary: str | None = None,
+    ) -> PhasesStepReply:
+        """Write the final summary of a run that has reached its target.
+
+        Closing the last loop writes it too, so this is for a run made by hand or for your own words.
+
+        Args:
+            summary: Your own words for the summary.
+        """
+        return await self._run("phases.finish", PhasesStepReply, {
+            "summary": summary,
         })
 
 
@@ -2454,6 +3284,16 @@ class AsyncOperations(Methods):
     def engine(self) -> AsyncEngineOperations:
         """The operations of the `engine` protocol."""
         return AsyncEngineOperations(self._run)
+
+    @property
+    def tasks(self) -> AsyncTasksOperations:
+        """The operations of the `tasks` protocol."""
+        return AsyncTasksOperations(self._run)
+
+    @property
+    def phases(self) -> AsyncPhasesOperations:
+        """The operations of the `phases` protocol."""
+        return AsyncPhasesOperations(self._run)
 
     @property
     def cycle(self) -> AsyncCycleOperations:

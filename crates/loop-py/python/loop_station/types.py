@@ -389,6 +389,34 @@ Phase = Literal[
 - `closed`: It is decided.
 """
 
+PhasesPhase = Literal[
+    "plan",
+    "develop",
+    "experiment",
+    "reflect",
+]
+"""A part of a loop. Each is run by a fresh agent.
+
+- `plan`: Choose a method that is new, and split it into subtasks.
+- `develop`: Implement it.
+- `experiment`: Run it and measure.
+- `reflect`: Judge it.
+"""
+
+PhasesVerdict = Literal[
+    "accept",
+    "reject",
+    "defer",
+    "unknown",
+]
+"""How a loop ends.
+
+- `accept`: Its artifact becomes the best.
+- `reject`: The method is no gain.
+- `defer`: It is too early to say.
+- `unknown`: Its record has no verdict, or is a placeholder. This never promotes.
+"""
+
 Protocol = Literal[
     "station",
     "engine",
@@ -473,6 +501,60 @@ State = Literal[
 - `stopped`: It was stopped.
 - `succeeded`: It reached its goal. A station never says so.
 - `paused`: It rests until it is resumed. A station never does.
+"""
+
+TasksAuditVerdict = Literal[
+    "CLEAN",
+    "WARN",
+    "BLOCK",
+]
+"""What an auditor says of a task.
+
+- `CLEAN`: Nothing is wrong.
+- `WARN`: Something could be better, and the task goes on to its verifier.
+- `BLOCK`: It must be fixed. A second BLOCK skips the task.
+"""
+
+TasksFocus = Literal[
+    "context",
+    "external",
+    "requirements",
+    "environment",
+    "approach",
+    "criteria",
+]
+"""A researcher's share of the work.
+
+- `context`: At startup: the source, its habits and its tests.
+- `external`: At startup: documentation, outside APIs and configuration.
+- `requirements`: At startup, with three researchers or more: data models and constraints.
+- `environment`: At startup, with four researchers: build, CI and infrastructure.
+- `approach`: For a task that runs alone: how to do it.
+- `criteria`: For a task that runs alone: how to tell that it is done.
+"""
+
+TasksMode = Literal[
+    "build",
+    "research",
+    "patch",
+    "audit",
+]
+"""What a loop does with its tasks.
+
+- `build`: Make something new.
+- `research`: Investigate and report. Nothing is executed or audited.
+- `patch`: Fix or extend existing code, with the steps of `build`.
+- `audit`: Review what exists. Nothing is executed, and a BLOCK is only noted.
+"""
+
+TasksVerdict = Literal[
+    "VERIFIED_PASS",
+    "FAILED",
+]
+"""What a verifier says of a task.
+
+- `VERIFIED_PASS`: The criteria are met, and the task is checked.
+- `FAILED`: They are not. The third failure skips the task.
 """
 
 
@@ -934,6 +1016,92 @@ class EngineRepairReply(Reply):
 
 
 @dataclass(frozen=True)
+class TasksInitReply(Reply):
+    """A started loop."""
+
+    id: str
+    """Its id."""
+    folder: str
+    """Its folder."""
+    kickoff: str
+    """The file with the prompt that sets an orchestrating agent going."""
+    repeated: bool
+    """It was started before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class TasksStepReply(Reply):
+    """A recorded step."""
+
+    session: int
+    """The session that it belongs to: one set of agents that run in parallel."""
+    message: str
+    """What was recorded and what follows from it."""
+    commit: str | None
+    """A git command for the host to run in the project, after a batch where git is on."""
+    repeated: bool
+    """It was recorded before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class TasksFinishReply(Reply):
+    """An ended loop."""
+
+    state: State
+    """`succeeded` with every task checked, `exhausted` with the budget spent, else `stopped`."""
+    folder: str
+    """Its folder now."""
+    report: str
+    """Its report."""
+    repeated: bool
+    """It was finished before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class PhasesInitReply(Reply):
+    """A new workspace."""
+
+    folder: str
+    """Its folder."""
+    spec: str
+    """The file with the task spec."""
+    repeated: bool
+    """It was made before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class PhasesStepReply(Reply):
+    """A recorded step."""
+
+    session: int
+    """The loop that it belongs to."""
+    state: State
+    """The run's state afterwards."""
+    verdict: PhasesVerdict | None
+    """The loop's verdict, once it is closed."""
+    best_artifact: str | None
+    """The best artifact afterwards."""
+    message: str
+    """What follows from the step."""
+    repeated: bool
+    """It was recorded before, and nothing was written now."""
+
+
+@dataclass(frozen=True)
+class PhasesUsageReply(Reply):
+    """The watchdog's answer."""
+
+    checked: bool
+    """It looked. It does not within a phase, or within 300 seconds of its last look."""
+    used: float
+    """The highest estimate given."""
+    paused: bool
+    """The run is paused."""
+    resume_at: datetime | None
+    """When to resume it."""
+
+
+@dataclass(frozen=True)
 class CycleInitReply(Reply):
     """A project that is set up for cycles."""
 
@@ -1027,5 +1195,6 @@ LoggedSignal._conversions = [("at", "at", datetime)]
 AuditReply._conversions = [("findings", "findings", [Finding])]
 EngineScanReply._conversions = [("findings", "findings", [EngineScanFinding]), ("skipped", "skipped", [EngineScanSkip])]
 EngineListReply._conversions = [("capabilities", "capabilities", [EngineCapability])]
+PhasesUsageReply._conversions = [("resume_at", "resume_at", datetime)]
 CycleSelection._conversions = [("selected", "selected", CycleItem), ("candidates", "candidates", [CycleCandidate])]
 CycleStepReply._conversions = [("item", "item", CycleItem)]
