@@ -5,10 +5,19 @@
 //! touches no file or clock; `loop-fs` is the host for folders on disk.
 
 mod api;
+mod contract;
+mod evidence;
+mod flags;
+mod frame;
+mod gates;
 mod kernel;
 mod profiles;
+mod sessions;
 mod station;
+mod steps;
+mod summaries;
 mod text;
+mod variants;
 
 pub use api::operation::{Access, Operation, OperationInfo, operation, operations};
 pub use api::{commands, replies};
@@ -24,3 +33,4 @@ pub use kernel::protocol::Protocol;
 pub use kernel::time::{Span, Timestamp};
 pub use kernel::{Context, Outcome, execute, execute_json};
 pub use profiles::{cycle, engine, phases, tasks};
+pub use station::record_schemas;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write as _};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::thread;
 
@@ -19,8 +19,7 @@ const OVERLAP: usize = 16;
 
 /// The caller holds the lock.
 pub(crate) fn commit(folder: &Folder, change: &[Write]) -> io::Result<()> {
-    let mut commit =
-        Commit { folder, unsynced_files: Vec::new(), unsynced_folders: BTreeSet::new() };
+    let mut commit = Commit::new(folder);
     let prepared = change.iter().map(|write| commit.prepare(write).map_err(about(write.path())));
     let prepared = prepared.collect::<io::Result<Vec<_>>>()?;
     commit.sync_files()?;
@@ -31,6 +30,24 @@ pub(crate) fn commit(folder: &Folder, change: &[Write]) -> io::Result<()> {
             commit.sync_folders()?;
         }
         commit.show(write, &target, hidden).map_err(about(write.path()))?;
+    }
+    commit.sync_folders()
+}
+
+/// Writes new files of any content, in no particular order.
+pub(crate) fn commit_files(folder: &Folder, files: &[(String, &[u8])]) -> io::Result<()> {
+    let mut commit = Commit::new(folder);
+    let prepare = |(path, content): &(String, &[u8])| {
+        commit.fill(&folder.path(path), &mut &**content, None, true).map_err(about(path))
+    };
+    let prepared = files.iter().map(prepare).collect::<io::Result<Vec<_>>>()?;
+    commit.sync_files()?;
+    for ((path, _), hidden) in files.iter().zip(prepared) {
+        hidden
+            .persist_noclobber(folder.path(path))
+            .map_err(io::Error::from)
+            .map_err(about(path))?;
+        commit.unsynced_folders.insert(parent(&folder.path(path)).to_owned());
     }
     commit.sync_folders()
 }
@@ -49,43 +66,58 @@ fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-impl Commit<'_> {
+impl<'a> Commit<'a> {
+    fn new(folder: &'a Folder<'a>) -> Self {
+        Self { folder, unsynced_files: Vec::new(), unsynced_folders: BTreeSet::new() }
+    }
+
     /// The write's target, and the hidden file that holds its content.
     fn prepare(&mut self, write: &Write) -> io::Result<(PathBuf, Option<TempPath>)> {
         // A file that is a link is written through it; the kernel has checked where it leads.
         let target = self.folder.path(&self.folder.real_path(write.path()));
-        let (mut content, like): (Box<dyn io::Read>, _) = match write {
-            Write::Replace { text, .. } | Write::Publish { text, .. } => {
-                (Box::new(text.as_bytes()), target.clone())
+        let hidden = match write {
+            Write::Publish { text, .. } => self.fill(&target, &mut text.as_bytes(), None, true)?,
+            Write::Replace { text, .. } => {
+                self.fill(&target, &mut text.as_bytes(), Some(&target), needs_sync(write))?
             }
-            Write::Copy { from, .. } => {
-                (Box::new(File::open(self.folder.path(from))?), self.folder.path(from))
+            Write::Copy { from, sha256, .. } => {
+                let original = self.folder.path(from);
+                let hidden =
+                    self.fill(&target, &mut File::open(&original)?, Some(&original), true)?;
+                if self.folder.digest(&portable(&hidden))?.is_none_or(|copy| copy.sha256 != *sha256)
+                {
+                    return Err(io::Error::other(format!("{from} changed while it was copied")));
+                }
+                hidden
             }
             Write::Rename { .. } | Write::Folder { .. } => return Ok((target, None)),
         };
+        Ok((target, Some(hidden)))
+    }
+
+    /// Puts content in a hidden file beside its target, with the permissions of `like`.
+    fn fill(
+        &mut self,
+        target: &Path,
+        content: &mut impl io::Read,
+        like: Option<&Path>,
+        sync: bool,
+    ) -> io::Result<TempPath> {
         // Under the lock the name can be fixed, so a retry clears what a crash left.
         let name = target.file_name().unwrap_or_default().to_string_lossy();
-        let hidden = target.with_file_name(format!(
-            ".{}.tmp",
-            &name[name.ceil_char_boundary(name.len().saturating_sub(240))..]
-        ));
+        let name = &name[name.ceil_char_boundary(name.len().saturating_sub(240))..];
+        let hidden = target.with_file_name(format!(".{name}.tmp"));
         let mut file = self.create(&hidden)?;
         let hidden = TempPath::try_from_path(hidden)?;
-        io::copy(&mut content, &mut file)?;
-        file.flush()?;
-        if let Ok(original) = fs::metadata(like) {
+        io::copy(content, &mut file)?;
+        if let Some(original) = like.and_then(|path| fs::metadata(path).ok()) {
             file.set_permissions(original.permissions())?;
         }
-        if let Write::Copy { from, sha256, .. } = write
-            && self.folder.digest(&portable(&hidden))?.is_none_or(|copy| copy.sha256 != *sha256)
-        {
-            return Err(io::Error::other(format!("{from} changed while it was copied")));
-        }
-        self.unsynced_files.extend(needs_sync(write).then_some(file));
+        self.unsynced_files.extend(sync.then_some(file));
         if self.unsynced_files.len() == OVERLAP {
             self.sync_files()?;
         }
-        Ok((target, Some(hidden)))
+        Ok(hidden)
     }
 
     /// Never opens what is already there, which could be a link or a pipe.

@@ -16,6 +16,7 @@
 //! ```
 
 mod commit;
+mod export;
 mod folder;
 mod lock;
 mod station;

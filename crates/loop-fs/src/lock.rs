@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::folder::about;
 
-const PRIVATE_FOLDER: &str = ".loop-station";
+pub(crate) const PRIVATE_FOLDER: &str = ".loop-station";
 const WRITE_LOCK: &str = "write.lock";
 /// How many milliseconds a read lets a commit finish. A writer may hash for minutes.
 const READ_PATIENCE: u32 = 250;

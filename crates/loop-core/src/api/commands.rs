@@ -113,7 +113,7 @@ pub enum JsonInput {
 
 impl JsonInput {
     pub(crate) fn load(&self, draft: &Draft) -> Result<Value> {
-        let value = match self {
+        let mut value = match self {
             Self::File(path) => {
                 let missing = || Refusal::invalid(format!("there is no file {path}"));
                 draft.json(&draft.argument(path)?)?.ok_or_else(missing)?
@@ -122,6 +122,7 @@ impl JsonInput {
             Self::List(items) => Value::Array(items.clone()),
         };
         require!(!json::is_too_deep(&value), "the JSON is nested more than 64 deep");
+        json::make_whole(&mut value);
         Ok(value)
     }
 }

@@ -7,7 +7,7 @@ use super::replies::{AuditReply, NextReply, StatusReply};
 use crate::kernel::draft::Draft;
 use crate::kernel::error::Result;
 use crate::kernel::name::Agent;
-use crate::{Error, Finding, Protocol};
+use crate::{Code, Error, Finding, Protocol};
 
 fn protocol(draft: &Draft) -> Protocol {
     draft.location.as_ref().map_or(Protocol::Station, |location| location.protocol)
@@ -30,7 +30,11 @@ pub(super) fn wait(draft: &Draft, command: &Wait) -> Result<NextReply> {
 pub(super) fn audit(draft: &Draft, command: &Audit) -> Result<AuditReply> {
     let protocol = protocol(draft);
     let mut findings = match (protocol.rules().audit)(draft, command) {
-        Err(Error::Refused(refusal)) if refusal.code.severity().is_some() => vec![refusal.into()],
+        Err(Error::Refused(refusal))
+            if !matches!(refusal.code, Code::InvalidInput) && refusal.code.severity().is_some() =>
+        {
+            vec![refusal.into()]
+        }
         other => other?,
     };
     findings.sort_by_key(|finding| {

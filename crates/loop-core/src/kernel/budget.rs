@@ -55,6 +55,25 @@ impl Limits {
         *self != Self::default()
     }
 
+    /// These limits, under those that `newer` sets.
+    pub fn with(&self, newer: &Self) -> Self {
+        Self {
+            rounds: newer.rounds.or(self.rounds),
+            wall_time: newer.wall_time.or(self.wall_time),
+            cost: newer.cost.or(self.cost),
+        }
+    }
+
+    pub fn in_words(&self, rounds: &str) -> String {
+        let count = self.rounds.map(|limit| format!("{limit} {rounds}"));
+        let limits = [
+            count,
+            self.wall_time.map(|limit| limit.to_string()),
+            self.cost.map(|limit| format!("cost {limit}")),
+        ];
+        limits.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
     pub fn validate(&self) -> Result<(), Refusal> {
         require!(self.rounds != Some(0), "a limit on sessions must be 1 or more");
         require!(

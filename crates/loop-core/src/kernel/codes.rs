@@ -60,7 +60,7 @@ codes! {
         "No loop was found in the folder, a few levels below it or above it.";
     AmbiguousLoop = "ambiguous_loop", Refusal,
         "Several loops were found. The refusal lists them as `loops`.";
-    InvalidInput = "invalid_input", Refusal,
+    InvalidInput = "invalid_input", Both,
         "A value makes no sense: NaN, a limit of zero, a negative cost, a misspelt key, a status that the role cannot have, a source outside the project, or a name that is not 1 to 64 letters, digits, `.`, `_` or `-`.";
     Unreadable = "unreadable", Both,
         "A file that the rules depend on cannot be parsed, or is gone. The message gives the file and line.";
@@ -75,8 +75,8 @@ codes! {
     FrameChanged = "frame_changed", Both,
         "The terms in the contract differ from those that were locked, and the user has not approved. Reformatting does not count.";
     HistoryBroken = "history_broken", Both,
-        "A record that a later one names is edited or gone, running totals do not add up, a session has a decision but no signal, or `head` is not in the history. Only a session without signals refuses, and only `start`.";
-    LoopClosed = "loop_closed", Refusal,
+        "A record that a later one names is edited or gone, running totals do not add up, a session has a decision but no signal, or `head` is not in the history. In a station only a session without signals refuses, and only `start`.";
+    LoopClosed = "loop_closed", Both,
         "A step is taken after the loop has ended.";
     NeedsRepair = "needs_repair", Refusal,
         "`start` while the last session has an unrepaired `review_pending` or `premature_stop`.";
@@ -126,7 +126,7 @@ codes! {
         "An agent waits on a loop that it is already waiting on.";
     VariantInvalid = "variant_invalid", Finding,
         "A variant's manifest lacks source hashes, or a direct edit lacks its backup or restore manifest.";
-    ArtifactChanged = "artifact_changed", Finding,
+    ArtifactChanged = "artifact_changed", Both,
         "A report, proposal, analysis, review, decision, measurement or piece of evidence differs from its recorded hash. Other artifacts only warn, since harnesses reuse output paths.";
     AnonymousSignal = "anonymous_signal", Warning,
         "A record names no agent, so it is no signal.";

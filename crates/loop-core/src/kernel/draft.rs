@@ -108,6 +108,35 @@ impl<'a> Draft<'a> {
         Ok(bytes)
     }
 
+    /// The start of a file of any size.
+    pub(crate) fn glance(&self, path: &str, bytes: u64) -> Result<Option<Vec<u8>>> {
+        match self.staged(path) {
+            Some(text) => Ok(Some(text.as_bytes()[..text.len().min(bytes as usize)].to_vec())),
+            None => Ok(self.files.read(path, bytes)?),
+        }
+    }
+
+    /// `stem` and `ending`, with a number between them if that name is taken.
+    pub(crate) fn unused_name(&self, stem: &str, ending: &str) -> Result<String> {
+        let mut path = [stem, ending].concat();
+        for number in 2.. {
+            if !self.exists(&path)? {
+                break;
+            }
+            path = format!("{stem}-{number}{ending}");
+        }
+        Ok(path)
+    }
+
+    pub(crate) fn is_unchanged(&self) -> bool {
+        self.change.is_empty()
+    }
+
+    /// Moves a staged write to the end, where it is the commit point.
+    pub(crate) fn commit_with(&mut self, path: &str) {
+        self.change.sort_by_key(|write| write.path() == path);
+    }
+
     /// Text to parse strictly or to rewrite: a bad byte is `unreadable`, with its line.
     pub(crate) fn text(&self, path: &str, limit: u64) -> Result<Option<String>> {
         Ok(self.bytes(path, limit)?.map(|bytes| text::decode(path, &bytes)).transpose()?)

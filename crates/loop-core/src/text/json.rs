@@ -85,3 +85,18 @@ pub(crate) fn items(value: Option<&Value>) -> &[Value] {
 pub(crate) fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
 }
+
+/// Turns 1.0 into 1 throughout. JavaScript cannot tell them apart, and files must not depend on the host.
+pub(crate) fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(keys) => keys.values_mut().for_each(make_whole),
+        _ => {
+            if let Some(whole) =
+                value.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < 2f64.powi(53))
+            {
+                *value = (whole as i64).into();
+            }
+        }
+    }
+}

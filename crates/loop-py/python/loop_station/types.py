@@ -134,7 +134,7 @@ Code = Literal[
 - `frame_locked`: A second `init` has another frame.
 - `frame_not_locked`: A step is taken while the contract's `frame_locked` is not true.
 - `frame_changed`: The terms in the contract differ from those that were locked, and the user has not approved. Reformatting does not count.
-- `history_broken`: A record that a later one names is edited or gone, running totals do not add up, a session has a decision but no signal, or `head` is not in the history. Only a session without signals refuses, and only `start`.
+- `history_broken`: A record that a later one names is edited or gone, running totals do not add up, a session has a decision but no signal, or `head` is not in the history. In a station only a session without signals refuses, and only `start`.
 - `loop_closed`: A step is taken after the loop has ended.
 - `needs_repair`: `start` while the last session has an unrepaired `review_pending` or `premature_stop`.
 - `awaiting_user`: The loop has asked the user, who has not answered.

@@ -1,0 +1,199 @@
+//! A new contract, from the frame that `init` is given.
+
+use serde_json::{Map, Value, json};
+
+use super::terms::{Terms, WaitPolicy};
+use super::{Contract, FORMAT, read};
+use crate::Refusal;
+use crate::commands::Init;
+use crate::kernel::budget::Limits;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::{Result, require};
+use crate::kernel::name::Agent;
+use crate::kernel::path;
+use crate::station::layout::{LOOP, VARIANTS};
+use crate::text::json;
+use crate::text::words::is_any;
+
+type Keys = Map<String, Value>;
+
+const BUDGET_KEYS: &[&str] =
+    &["max_sessions", "resource_pool", "wall_time_limit", "cost_limit", "stall_limit"];
+const METRIC_KEYS: &[&str] = &[
+    "metric",
+    "direction",
+    "min_gain",
+    "at_most",
+    "at_least",
+    "deterministic",
+    "paired",
+    "false_promotion_rate",
+];
+const WAIT_KEYS: &[&str] = &[
+    "required_done_count",
+    "optional_done_count",
+    "start_timeout_seconds",
+    "done_timeout_seconds",
+    "heartbeat_timeout_seconds",
+    "require_artifact_for_done",
+    "allow_skip_on_timeout",
+    "sequential_flag_gate",
+    "continuous_monitor",
+];
+
+impl Contract {
+    /// The contract that this `init` asks for, with every published key.
+    pub fn new(draft: &Draft, init: &Init) -> Result<Self> {
+        let mut given = match init.frame.as_ref().map(|frame| frame.load(draft)).transpose()? {
+            None => Keys::new(),
+            Some(Value::Object(keys)) => keys,
+            Some(_) => return Err(Refusal::invalid("a frame must be a JSON object").into()),
+        };
+        check_keys(&given)?;
+        apply_fields(&mut given, init)?;
+        let terms = read::terms(&given)?;
+        if let Some(refusal) = terms.incomplete(true) {
+            return Err(refusal.into());
+        }
+        let declared_root = json::get(&given, "loop_output_root").map(json::text);
+        let output_root = init.output_root.clone().or(declared_root).unwrap_or_else(|| ".".into());
+        let output_root = draft.argument_inside("the output root", &output_root)?;
+
+        let mut keys = published_keys(&terms);
+        for (key, value) in given {
+            merge(&mut keys, &key, value);
+        }
+        if json::get(&keys, "protected_paths").is_none() {
+            let is_ours = |top: &String| {
+                [LOOP, VARIANTS].contains(&&**top) || path::below(top, &output_root).is_some()
+            };
+            let tracked: Vec<_> =
+                draft.files.tracked()?.into_iter().filter(|top| !is_ours(top)).collect();
+            json::set(&mut keys, "protected_paths", json!(tracked));
+        }
+        let fixed = [
+            ("frame_locked", json!(true)),
+            ("loop_output_root", json!(if output_root.is_empty() { "." } else { &output_root })),
+            ("current_session", json!(0)),
+            ("loop_station_format", json!(FORMAT)),
+            ("locked_at", json!(draft.now)),
+            ("allow_time_override", json!(draft.context.time_overridden)),
+        ];
+        fixed.into_iter().for_each(|(key, value)| json::set(&mut keys, key, value));
+        Ok(Self { terms: read::terms(&keys)?, keys })
+    }
+}
+
+/// A misspelt limit must not pass for an absent one.
+fn check_keys(frame: &Keys) -> Result<(), Refusal> {
+    let check = |place: &str, value: &Value, known: &[&str]| {
+        let unknown =
+            value.as_object().and_then(|keys| keys.keys().find(|key| !is_any(key, known)));
+        unknown.map_or(Ok(()), |key| {
+            Err(Refusal::invalid(format!(
+                "{place} has no key {key:?}; its keys are {}",
+                known.join(", ")
+            )))
+        })
+    };
+    json::get(frame, "budget").map_or(Ok(()), |budget| check("budget", budget, BUDGET_KEYS))?;
+    json::get(frame, "review_wait_policy")
+        .map_or(Ok(()), |policy| check("review_wait_policy", policy, WAIT_KEYS))?;
+    for metric in json::items(json::get(frame, "evidence")).iter().filter(|entry| entry.is_object())
+    {
+        check("a metric", metric, METRIC_KEYS)?;
+        require!(
+            metric.as_object().is_some_and(|keys| json::get(keys, "metric").is_some()),
+            "{metric} names no metric"
+        );
+    }
+    let misplaced = frame.keys().find(|key| is_any(key, BUDGET_KEYS) || is_any(key, WAIT_KEYS));
+    misplaced.map_or(Ok(()), |key| {
+        Err(Refusal::invalid(format!("{key} belongs inside budget or review_wait_policy")))
+    })
+}
+
+fn apply_fields(frame: &mut Keys, init: &Init) -> Result<(), Refusal> {
+    if let Some(goal) = &init.goal {
+        merge(frame, "goal", json!({"summary": goal}));
+    }
+    if !init.evidence.is_empty() {
+        json::set(frame, "evidence", json!(init.evidence));
+    }
+    let limits =
+        Limits { rounds: init.max_sessions, wall_time: init.wall_time, cost: init.cost_limit };
+    if limits.is_bounded() {
+        set_limits(frame, &limits)?;
+    }
+    for (key, names) in
+        [("required_reviewers", &init.reviewers), ("optional_reviewers", &init.optional_reviewers)]
+    {
+        let agents = names.iter().map(|name| Agent::new(name)).collect::<Result<Vec<_>, _>>()?;
+        if !agents.is_empty() {
+            merge(frame, "collaboration_mode", json!({key: agents}));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn set_limits(contract: &mut Keys, limits: &Limits) -> Result<(), Refusal> {
+    limits.validate()?;
+    let mut all = *limits;
+    if let Some(prose) = json::get(contract, "budget").filter(|budget| !budget.is_object()) {
+        let mut old = Terms::default();
+        read::budget(Some(prose), &mut old)?;
+        all = old.limits.with(limits);
+        json::set(contract, "budget", json!({"resource_pool": old.resources}));
+    }
+    let values = [
+        ("max_sessions", json!(all.rounds)),
+        ("wall_time_limit", json!(all.wall_time)),
+        ("cost_limit", json!(all.cost)),
+    ];
+    for (key, value) in values.into_iter().filter(|(_, value)| !value.is_null()) {
+        merge(contract, "budget", json!({key: value}));
+    }
+    Ok(())
+}
+
+/// Sets a key. Where both values are objects, the old one's other keys stay.
+fn merge(keys: &mut Keys, key: &str, value: Value) {
+    match (json::get(keys, key), value) {
+        (Some(Value::Object(old)), Value::Object(new)) => {
+            let mut both = old.clone();
+            new.into_iter().for_each(|(inner, value)| json::set(&mut both, &inner, value));
+            json::set(keys, key, both.into());
+        }
+        (_, value) => json::set(keys, key, value),
+    }
+}
+
+fn published_keys(terms: &Terms) -> Keys {
+    let mode = if terms.reviewers().next().is_some() { "reviewed" } else { "solo" };
+    let keys = [
+        ("frame_locked", json!(true)),
+        ("goal", json!({"summary": "", "success_criteria": [], "protection_criteria": []})),
+        (
+            "budget",
+            json!({"max_sessions": null, "resource_pool": null, "wall_time_limit": null, "cost_limit": null}),
+        ),
+        ("evidence", json!([])),
+        ("work_unit_scope", json!({"mode": "whole", "items": [], "overfit_allowed": false})),
+        (
+            "collaboration_mode",
+            json!({"mode": mode, "required_reviewers": [], "optional_reviewers": []}),
+        ),
+        (
+            "user_intervention_points",
+            json!({"requires_user_approval": ["early stop", "more budget", "frame change", "direct edit"]}),
+        ),
+        ("stop_conditions", json!([])),
+        ("loop_output_root", json!(".")),
+        ("review_flag_format", json!("{AGENT_NAME}-SESSION{NNN}-{ROLE}-{STATUS}")),
+        ("review_wait_policy", json!(WaitPolicy::default())),
+        ("current_session", json!(0)),
+        ("summary_policy", json!({"update_before_terminal_flag": true})),
+        ("compaction_policy", json!({"compact_every_sessions": 3})),
+    ];
+    keys.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}

@@ -1,0 +1,154 @@
+//! The part of a contract that the rules depend on, and that `init` locks.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::budget::Limits;
+use crate::kernel::name::Agent;
+use crate::text::words::{same, vocabulary};
+use crate::{Code, Refusal, Span, Timestamp};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Terms {
+    pub goal: String,
+    pub success_criteria: Vec<String>,
+    pub protection_criteria: Vec<String>,
+    pub limits: Limits,
+    /// Binding, where the contract has a list.
+    pub resource_pool: Option<Vec<String>>,
+    /// Resources in prose, which bind nothing.
+    pub resources: Option<String>,
+    pub stall_limit: Option<u32>,
+    /// What reviewers judge.
+    pub evidence: Vec<String>,
+    /// What the kernel judges.
+    pub metrics: Vec<Metric>,
+    pub required_reviewers: Vec<Agent>,
+    pub optional_reviewers: Vec<Agent>,
+    pub stop_conditions: Vec<String>,
+    pub protected_paths: Vec<String>,
+    pub wait: WaitPolicy,
+    pub allow_time_override: bool,
+    pub locked_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct WaitPolicy {
+    pub required_done_count: u32,
+    pub optional_done_count: u32,
+    pub start_timeout_seconds: Span,
+    pub done_timeout_seconds: Span,
+    pub heartbeat_timeout_seconds: Span,
+    pub require_artifact_for_done: bool,
+    pub allow_skip_on_timeout: bool,
+}
+
+impl Default for WaitPolicy {
+    fn default() -> Self {
+        Self {
+            required_done_count: 1,
+            optional_done_count: 0,
+            start_timeout_seconds: Span::from_secs(300),
+            done_timeout_seconds: Span::from_secs(1800),
+            heartbeat_timeout_seconds: Span::from_secs(600),
+            require_artifact_for_done: true,
+            allow_skip_on_timeout: true,
+        }
+    }
+}
+
+impl WaitPolicy {
+    pub fn in_words(&self) -> String {
+        let (start, done) = (self.start_timeout_seconds, self.done_timeout_seconds);
+        format!(
+            "start within {start}, finish within {done}, signal every {}",
+            self.heartbeat_timeout_seconds
+        )
+    }
+}
+
+vocabulary! {
+    /// Which way a metric is better.
+    pub(crate) enum Direction {
+        Max = "max" | "maximize" | "maximise" | "higher",
+        Min = "min" | "minimize" | "minimise" | "lower",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Metric {
+    pub name: String,
+    pub direction: Option<Direction>,
+    pub min_gain: f64,
+    pub at_most: Option<f64>,
+    pub at_least: Option<f64>,
+    pub deterministic: bool,
+    pub paired: bool,
+    pub false_promotion_rate: f64,
+}
+
+impl Terms {
+    pub fn goal_metric(&self) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.direction.is_some())
+    }
+
+    pub fn is_deterministic(&self, metric: &str) -> bool {
+        self.metrics.iter().any(|declared| declared.deterministic && same(&declared.name, metric))
+    }
+
+    pub fn reviewers(&self) -> impl Iterator<Item = &Agent> {
+        self.required_reviewers.iter().chain(&self.optional_reviewers)
+    }
+
+    pub fn has_evidence(&self) -> bool {
+        !self.evidence.is_empty() || !self.metrics.is_empty()
+    }
+
+    /// `frame_incomplete` with its one question, if a core field is missing.
+    pub fn incomplete(&self, needs_evidence: bool) -> Option<Refusal> {
+        let fields = [
+            ("goal", self.goal.is_empty(), "what should the loop improve or decide"),
+            (
+                "budget",
+                !self.limits.is_bounded(),
+                "how many sessions, how much wall time or how much cost may it use",
+            ),
+            (
+                "evidence",
+                needs_evidence && !self.has_evidence(),
+                "which metrics, logs or checks should guide its decisions",
+            ),
+        ];
+        let (missing, questions): (Vec<_>, Vec<_>) = fields
+            .iter()
+            .filter(|(_, is_missing, _)| *is_missing)
+            .map(|(name, _, question)| (*name, *question))
+            .unzip();
+        (!missing.is_empty()).then(|| {
+            let question = format!("Before the loop starts: {}?", questions.join(", and "));
+            let message = format!("the frame lacks: {}", missing.join(", "));
+            let hint = format!("Ask the user, and put the answer in the frame. {question}");
+            Refusal::new(Code::FrameIncomplete, message, hint)
+                .with("missing", missing)
+                .with("question", question)
+        })
+    }
+
+    /// The parts in which two sets of terms differ.
+    pub fn differences(&self, other: &Self) -> Vec<&'static str> {
+        macro_rules! differing {
+            ($($part:literal: $($field:ident)+;)+) => { [$(($part, $(self.$field != other.$field)||+)),+] };
+        }
+        let parts = differing! {
+            "goal": goal success_criteria protection_criteria;
+            "budget": limits resource_pool resources stall_limit locked_at;
+            "evidence": evidence metrics;
+            "reviewers": required_reviewers optional_reviewers;
+            "stop conditions": stop_conditions;
+            "protected paths": protected_paths;
+            "wait policy": wait;
+            "permission for --now": allow_time_override;
+        };
+        parts.into_iter().filter_map(|(part, differs)| differs.then_some(part)).collect()
+    }
+}

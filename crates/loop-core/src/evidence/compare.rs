@@ -1,0 +1,269 @@
+//! Setting a candidate against the best: for `compare`, for `decide`, and again for `audit`.
+
+use std::collections::BTreeMap;
+
+use super::samples::Samples;
+use super::statistics::{Allowance, Entry, Estimate, FEWEST_SAMPLES, mean};
+use super::{BASELINE, figure};
+use crate::commands::Compare;
+use crate::contract::{Direction, Metric, Terms};
+use crate::frame::Frame;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::Result;
+use crate::kernel::name::check_name;
+use crate::replies::{Comparison, Gate, Interval};
+use crate::sessions::{Loop, Totals, Verdict};
+use crate::{Code, Refusal};
+
+/// Differences this small, relative to the values, are the arithmetic's own.
+const ROUNDING: f64 = 1e-12;
+
+pub(crate) fn compare(draft: &Draft, command: &Compare) -> Result<Comparison> {
+    check_name("the candidate", &command.candidate)?;
+    let this = Loop::open(draft)?;
+    let totals = Totals::before(draft, &this, u32::MAX)?;
+    weigh(draft, &this.frame, this.frame.terms(), &totals, u32::MAX, &command.candidate)
+}
+
+/// Why a promotion may not stand, on the samples recorded through its session.
+pub(crate) fn promotion_fault(
+    draft: &Draft,
+    frame: &Frame,
+    terms: &Terms,
+    totals: &Totals,
+    session: u32,
+    verdict: &Verdict,
+) -> Result<Option<Refusal>> {
+    if !terms.metrics.iter().any(|metric| metric.direction.is_some() || is_limit(metric)) {
+        return Ok(None);
+    }
+    let Some(candidate) = &verdict.candidate else {
+        return Ok(Some(Refusal::new(
+            Code::InsufficientEvidence,
+            "the promotion names no candidate",
+            "Name a measured one with --candidate.",
+        )));
+    };
+    let comparison = weigh(draft, frame, terms, totals, session, candidate)?;
+    let code = if comparison.gates.iter().all(|gate| gate.holds) {
+        Code::InsufficientEvidence
+    } else {
+        Code::GateFailed
+    };
+    let hint = match comparison.worth_more {
+        true => {
+            "Add samples with `loop-station measure`, or close the session with needs_more_evidence."
+        }
+        false => {
+            "Close the session with another decision, such as return_to_best, and try another candidate."
+        }
+    };
+    Ok((!comparison.promotable)
+        .then(|| Refusal::new(code, &comparison.message, hint).with("comparison", &comparison)))
+}
+
+fn is_limit(metric: &Metric) -> bool {
+    metric.at_most.is_some() || metric.at_least.is_some()
+}
+
+fn exceeds(value: f64, bar: f64, scale: f64) -> bool {
+    value - bar > ROUNDING * scale.abs()
+}
+
+pub(super) fn gates(terms: &Terms, samples: &Samples) -> Vec<Gate> {
+    let gate = |metric: &Metric| {
+        let mean = Some(samples.values(&metric.name))
+            .filter(|values| !values.is_empty())
+            .map(|values| mean(&values));
+        let is_within = |mean: f64| {
+            !metric.at_most.is_some_and(|most| exceeds(mean, most, most))
+                && !metric.at_least.is_some_and(|least| exceeds(least, mean, least))
+        };
+        Gate {
+            metric: metric.name.clone(),
+            at_most: metric.at_most,
+            at_least: metric.at_least,
+            mean,
+            holds: mean.is_some_and(is_within),
+        }
+    };
+    terms.metrics.iter().filter(|metric| is_limit(metric)).map(gate).collect()
+}
+
+fn weigh(
+    draft: &Draft,
+    frame: &Frame,
+    terms: &Terms,
+    totals: &Totals,
+    through: u32,
+    candidate: &str,
+) -> Result<Comparison> {
+    let own = Samples::read(draft, candidate, through)?;
+    let goal = terms.goal_metric();
+    let best = totals.promoted.last().map(String::as_str).or(goal.map(|_| BASELINE));
+    let mut comparison = Comparison {
+        promotable: true,
+        candidate: own.name().unwrap_or(candidate).to_owned(),
+        best: best.map(str::to_owned),
+        metric: goal.map(|metric| metric.name.clone()),
+        samples: 0,
+        best_samples: 0,
+        gain: None,
+        interval: None,
+        min_gain: goal.map_or(0.0, |metric| metric.min_gain),
+        gates: gates(terms, &own),
+        more_samples: None,
+        worth_more: false,
+        message: "the frame declares no goal metric, so the gain is the supervisor's word".into(),
+    };
+    if let Some((metric, best)) = goal.zip(best) {
+        // One that lost its claim, or never had one, gets that of the last in a long line.
+        let entry = own.entry().unwrap_or(Entry {
+            session: totals.sessions.max(1),
+            place: 1000,
+            changes_of_best: 0,
+        });
+        let allowance = Allowance::new(
+            metric.false_promotion_rate,
+            frame.first_terms().limits.rounds,
+            entry,
+            totals.changes_of_best,
+        );
+        comparison.weigh_gain(metric, &own, &Samples::read(draft, best, through)?, allowance);
+    }
+    if totals.is_withdrawn(candidate) {
+        comparison.rule_out(format!("{candidate} was withdrawn"));
+    } else if goal.is_some() && best.is_some_and(|best| best.eq_ignore_ascii_case(candidate)) {
+        comparison.rule_out(format!("{candidate} is the best already"));
+    }
+    comparison.weigh_limits();
+    Ok(comparison)
+}
+
+impl Comparison {
+    fn rule_out(&mut self, message: String) {
+        (self.promotable, self.worth_more, self.more_samples, self.message) =
+            (false, false, None, message);
+    }
+
+    fn weigh_limits(&mut self) {
+        let candidate = self.candidate.clone();
+        if let Some((gate, mean)) =
+            self.gates.iter().find_map(|gate| Some((gate, gate.mean.filter(|_| !gate.holds)?)))
+        {
+            let limit = gate.at_most.filter(|most| mean > *most).or(gate.at_least).unwrap_or(mean);
+            self.rule_out(format!(
+                "{candidate} breaks the limit of {limit} on {}, with a mean of {}",
+                gate.metric,
+                figure(mean)
+            ));
+        } else if let Some(gate) = self.gates.iter().find(|gate| !gate.holds) {
+            self.message = format!(
+                "{candidate} has no sample of {}, which has a protection limit; {}",
+                gate.metric, self.message
+            );
+            self.worth_more |= std::mem::take(&mut self.promotable);
+        }
+    }
+
+    fn weigh_gain(&mut self, metric: &Metric, own: &Samples, best: &Samples, allowance: Allowance) {
+        let sign = if metric.direction == Some(Direction::Min) { -1.0 } else { 1.0 };
+        let signed = |samples: &Samples| {
+            samples.values(&metric.name).into_iter().map(|value| sign * value).collect::<Vec<_>>()
+        };
+        let (ours, theirs) = (signed(own), signed(best));
+        (self.samples, self.best_samples) = (ours.len() as u32, theirs.len() as u32);
+        let is_paired = metric.paired && !metric.deterministic;
+        let differences: Vec<_> = if is_paired {
+            pairs(&metric.name, own, best).map(|(a, b)| sign * (a - b)).collect()
+        } else {
+            Vec::new()
+        };
+        let count = if is_paired { differences.len() } else { ours.len().min(theirs.len()) };
+        self.gain = (count > 0)
+            .then(|| if is_paired { mean(&differences) } else { mean(&ours) - mean(&theirs) });
+
+        let (candidate, rival, name) =
+            (&self.candidate, self.best.as_deref().unwrap_or(BASELINE), &metric.name);
+        let unit = if is_paired { "pairs with the same run" } else { "samples a side" };
+        let fewest = if metric.deterministic { 1 } else { FEWEST_SAMPLES };
+        let Some(gain) = self.gain.filter(|_| count >= fewest) else {
+            self.message = format!(
+                "{candidate} has {} and {rival} {} samples of {name}; a comparison needs {fewest} {unit}",
+                ours.len(),
+                theirs.len()
+            );
+            (self.promotable, self.worth_more, self.more_samples) =
+                (false, true, Some((fewest - count) as u32));
+            return;
+        };
+        // Only equal counts make a look, so that adding to one side alone is no new chance.
+        // All the samples must agree, so that none can be left out by coming last.
+        let estimates = match is_paired {
+            _ if metric.deterministic => Vec::new(),
+            true => vec![Estimate::of_mean(&differences)],
+            false if ours.len() == theirs.len() => vec![Estimate::of_difference(&ours, &theirs)],
+            false => vec![
+                Estimate::of_difference(&ours[..count], &theirs[..count]),
+                Estimate::of_difference(&ours, &theirs),
+            ],
+        };
+        let widen = |Interval { low, high }, estimate: &Estimate| {
+            let margin = estimate.margin(allowance.at(count));
+            Interval {
+                low: low.min(estimate.value - margin),
+                high: high.max(estimate.value + margin),
+            }
+        };
+        let interval = estimates.iter().fold(Interval { low: gain, high: gain }, widen);
+        self.promotable =
+            exceeds(interval.low, metric.min_gain, mean(&ours).abs().max(mean(&theirs).abs()));
+        let enough = estimates
+            .last()
+            .filter(|_| !self.promotable)
+            .and_then(|estimate| estimate.samples_to_clear(metric.min_gain, count, allowance));
+        self.more_samples = enough.map(|enough| (enough - count) as u32);
+        self.worth_more = enough.is_some();
+
+        let range = if metric.deterministic {
+            String::new()
+        } else {
+            format!(
+                " (interval {} to {}, {count} {unit})",
+                figure(interval.low),
+                figure(interval.high)
+            )
+        };
+        let verdict = match self.more_samples {
+            _ if self.promotable => "is proven".to_owned(),
+            Some(more) => format!("is not proven; about {more} more {unit} would settle it"),
+            None => "is not proven, and it is not worth more samples".to_owned(),
+        };
+        self.message = format!(
+            "{candidate} gains {} in {name} over {rival}{range}. A gain above {} {verdict}",
+            figure(gain),
+            metric.min_gain
+        );
+        self.interval = Some(interval);
+    }
+}
+
+/// Samples pair by run where both sides name their runs, and otherwise by position.
+fn pairs(metric: &str, own: &Samples, best: &Samples) -> impl Iterator<Item = (f64, f64)> {
+    let by_run = [own, best]
+        .iter()
+        .all(|samples| samples.of(metric).any(|measurement| measurement.run.is_some()));
+    let grouped = |samples: &Samples| {
+        let mut runs: BTreeMap<Option<String>, Vec<f64>> = BTreeMap::new();
+        for measurement in samples.of(metric) {
+            runs.entry(measurement.run.clone().filter(|_| by_run))
+                .or_default()
+                .extend(&measurement.values);
+        }
+        runs
+    };
+    let mut theirs = grouped(best);
+    grouped(own)
+        .into_iter()
+        .flat_map(move |(run, ours)| ours.into_iter().zip(theirs.remove(&run).unwrap_or_default()))
+}

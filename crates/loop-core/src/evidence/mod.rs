@@ -1,0 +1,49 @@
+//! Promotion by measured evidence. `docs/evidence.md` explains the method.
+
+mod columns;
+mod compare;
+mod leaderboard;
+mod measure;
+mod samples;
+pub(crate) mod statistics;
+
+pub(crate) use compare::{compare, promotion_fault};
+pub(crate) use leaderboard::{Standing, standings, write_leaderboard};
+pub(crate) use measure::measure;
+pub(crate) use samples::{all_files, files_of, is_measured};
+
+use crate::contract::{Direction, Metric};
+
+/// The first best.
+pub(crate) const BASELINE: &str = "baseline";
+
+/// A declared metric, in words.
+pub(crate) fn describe(metric: &Metric) -> String {
+    let terms = [
+        metric.direction.map(|direction| {
+            if direction == Direction::Max { "higher is better" } else { "lower is better" }
+                .to_owned()
+        }),
+        (metric.min_gain > 0.0).then(|| format!("by more than {}", metric.min_gain)),
+        metric.at_least.map(|limit| format!("at least {limit}")),
+        metric.at_most.map(|limit| format!("at most {limit}")),
+        metric.deterministic.then(|| "deterministic".into()),
+        metric.paired.then(|| "paired".into()),
+    ];
+    let terms: Vec<_> = terms.into_iter().flatten().collect();
+    if terms.is_empty() {
+        metric.name.clone()
+    } else {
+        format!("{} ({})", metric.name, terms.join(", "))
+    }
+}
+
+/// A number to four significant digits, for a sentence.
+pub(crate) fn figure(value: f64) -> String {
+    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-6..1e12).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}

@@ -1,0 +1,171 @@
+//! Welch's and the paired t-test, with the loop's error rate spent in shares that add up to at
+//! most one: over sessions, a session's candidates, a candidate's opponents, and its looks.
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// Fewer samples than this say too little of their own spread.
+pub(super) const FEWEST_SAMPLES: usize = 3;
+
+/// A candidate's claim on the error rate. It is fixed before its first sample, so that no
+/// candidate can be given a larger share because it looks good.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// The session's place in the loop, from 1.
+    pub session: u32,
+    /// The candidate's place among those new in that session, from 1.
+    pub place: u32,
+    /// How often the best had changed by then.
+    pub changes_of_best: u32,
+}
+
+/// `first` for the first of a series, and the rest in ever smaller parts.
+fn mostly_first(first: f64, place: u32) -> f64 {
+    let place = f64::from(place);
+    if place <= 1.0 { first } else { (1.0 - first) / (place * (place - 1.0)) }
+}
+
+/// Even over the planned sessions. A tenth is kept for extensions; with no plan, all is spent that way.
+fn session_share(session: u32, planned: Option<u32>) -> f64 {
+    let open_ended = |place: u32| 20.0 / ((f64::from(place) + 19.0) * (f64::from(place) + 20.0));
+    match planned {
+        Some(planned) if session <= planned => 0.9 / f64::from(planned),
+        Some(planned) => 0.1 * open_ended(session - planned),
+        None => open_ended(session),
+    }
+}
+
+/// The spending function n³ / (n³ + 9³), which spends most on five to twelve samples a side.
+fn look_share(samples: usize) -> f64 {
+    let unspent =
+        |n: usize| if n < FEWEST_SAMPLES { 1.0 } else { 729.0 / ((n as f64).powi(3) + 729.0) };
+    unspent(samples.saturating_sub(1)) - unspent(samples)
+}
+
+/// The chance of a false promotion that one candidate may use against one best.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance(f64);
+
+impl Allowance {
+    pub fn new(rate: f64, planned: Option<u32>, entry: Entry, changes_of_best: u32) -> Self {
+        let opponent = changes_of_best.saturating_sub(entry.changes_of_best).saturating_add(1);
+        Self(
+            rate * session_share(entry.session, planned)
+                * mostly_first(0.75, entry.place)
+                * mostly_first(0.9, opponent),
+        )
+    }
+
+    /// The level of the test at so many samples a side.
+    pub fn at(self, samples: usize) -> f64 {
+        self.0 * look_share(samples)
+    }
+}
+
+pub(crate) fn mean(values: &[f64]) -> f64 {
+    // Summing offsets keeps the mean of equal values exact.
+    let first = values.first().copied().unwrap_or(0.0);
+    first + values.iter().map(|value| value - first).sum::<f64>() / values.len().max(1) as f64
+}
+
+pub(crate) fn variance(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    values.iter().map(|value| (value - mean).powi(2)).sum::<f64>()
+        / (values.len().max(2) - 1) as f64
+}
+
+/// A mean or a difference of means, with its standard error.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Estimate {
+    pub value: f64,
+    error: f64,
+    freedom: f64,
+}
+
+impl Estimate {
+    pub fn of_mean(values: &[f64]) -> Self {
+        let count = values.len() as f64;
+        Self { value: mean(values), error: (variance(values) / count).sqrt(), freedom: count - 1.0 }
+    }
+
+    /// The first mean less the second, with Welch's degrees of freedom.
+    pub fn of_difference(first: &[f64], second: &[f64]) -> Self {
+        let (a, b) = (Self::of_mean(first), Self::of_mean(second));
+        let error = a.error.hypot(b.error);
+        let part = |side: Self| {
+            if error > 0.0 {
+                (side.error / error).powi(4) / side.freedom
+            } else {
+                0.25 / side.freedom
+            }
+        };
+        Self { value: a.value - b.value, error, freedom: 1.0 / (part(a) + part(b)) }
+    }
+
+    fn distribution(self) -> Option<StudentsT> {
+        StudentsT::new(0.0, 1.0, self.freedom).ok()
+    }
+
+    /// How far the true value may lie on one side, but for a chance of `level`.
+    pub fn margin(self, level: f64) -> f64 {
+        let quantile =
+            self.distribution().map_or(f64::MAX, |t| -t.inverse_cdf(level.clamp(1e-300, 0.5)));
+        (quantile * self.error).min(f64::MAX / 4.0)
+    }
+
+    /// The samples a side at which the present gain and spread would clear `bar`, up to 200 more.
+    pub(super) fn samples_to_clear(
+        self,
+        bar: f64,
+        samples: usize,
+        allowance: Allowance,
+    ) -> Option<usize> {
+        (samples + 1..=samples + 200).filter(|_| self.value > bar).find(|more| {
+            let growth = *more as f64 / samples as f64;
+            let then = Self {
+                error: self.error / growth.sqrt(),
+                freedom: self.freedom * (*more - 1) as f64 / (samples - 1) as f64,
+                ..self
+            };
+            then.error == 0.0
+                || then
+                    .distribution()
+                    .is_some_and(|t| t.sf((then.value - bar) / then.error) < allowance.at(*more))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_share_adds_up_to_at_most_one() {
+        let sums = [
+            (1..100_000).map(|n| session_share(n, Some(40))).sum::<f64>(),
+            (1..100_000).map(|n| session_share(n, None)).sum(),
+            (1..100_000).map(|n| mostly_first(0.75, n)).sum(),
+            (1..100_000).map(look_share).sum(),
+        ];
+        assert!(sums.iter().all(|sum| (0.999..=1.0 + 1e-12).contains(sum)), "{sums:?}");
+    }
+
+    #[test]
+    fn margins_match_the_tables_far_into_the_tail() {
+        let margin = |freedom, level| Estimate { value: 0.0, error: 1.0, freedom }.margin(level);
+        assert!((margin(4.0, 0.025) - 2.7764).abs() < 1e-3);
+        assert!((margin(18.0, 0.0005) - 3.9216).abs() < 1e-3);
+        // With two degrees of freedom the quantile is about 1 / sqrt(2 × level).
+        assert!((margin(2.0, 5e-11) / 1e5 - 1.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn welch_weighs_the_noisier_side() {
+        let estimate = Estimate::of_difference(&[1.0, 2.0, 3.0, 4.0], &[0.0, 10.0, 20.0]);
+        assert_eq!(estimate.value, -7.5);
+        assert!(
+            (estimate.error - 5.8095).abs() < 1e-4 && (estimate.freedom - 2.0501).abs() < 1e-4,
+            "{estimate:?}"
+        );
+    }
+}

@@ -1,0 +1,135 @@
+//! `approve`: the user's word.
+
+use super::init::describe;
+use super::{Approval, Frame};
+use crate::commands::{ApprovalKind, Approve};
+use crate::kernel::budget::Limits;
+use crate::kernel::digest::sha256_of_json;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::{Result, require};
+use crate::kernel::name::check_text;
+use crate::replies::ApproveReply;
+use crate::sessions::{Loop, Position, Session};
+use crate::station::errors_to_accept;
+use crate::station::layout::APPROVALS;
+use crate::summaries;
+
+pub(crate) fn approve(draft: &mut Draft, command: &Approve) -> Result<ApproveReply> {
+    let kind = command.kind;
+    let limits = Limits {
+        rounds: command.max_sessions,
+        wall_time: command.wall_time,
+        cost: command.cost_limit,
+    };
+    check_text("by", &command.by)?;
+    check_text("reason", &command.reason)?;
+    limits.validate()?;
+    require!(
+        limits.is_bounded() == (kind == ApprovalKind::Budget),
+        "max_sessions, wall_time and cost_limit go with the kind budget, which needs one"
+    );
+    require!(
+        command.paths.is_empty() != (kind == ApprovalKind::DirectEdit),
+        "paths go with the kind direct_edit, which needs one"
+    );
+    let paths = command
+        .paths
+        .iter()
+        .map(|path| draft.argument_inside("the path", path))
+        .collect::<Result<_>>()?;
+
+    let mut this = Loop::open(draft)?;
+    let current = this.current(draft)?;
+    let has_changed = this.frame.change(current.as_ref()).is_some();
+    let mut approval = Approval {
+        kind: Some(kind),
+        by: command.by.trim().to_owned(),
+        reason: command.reason.trim().to_owned(),
+        session: current.as_ref().map(|session| session.number),
+        session_open: current.as_ref().is_some_and(|session| !session.is_closed()),
+        paths,
+        ..Approval::default()
+    };
+    if kind == ApprovalKind::History {
+        approval.accepted = errors_to_accept(draft, &this)?;
+    }
+    let changes_terms = match kind {
+        ApprovalKind::Frame => has_changed,
+        _ => this.frame.terms().limits.with(&limits) != this.frame.terms().limits,
+    };
+    let repeated = !changes_terms
+        && this.frame.approvals.last().is_some_and(|last| last.says_the_same(&approval));
+    if !repeated {
+        this.frame.check_clock(draft)?;
+        // Locking what stands now would pass off a changed contract as the first.
+        if this.frame.approvals.is_empty() && has_changed && kind != ApprovalKind::Frame {
+            return Err(this.frame.faults(draft, current.as_ref()).remove(0).into());
+        }
+        this.frame.adopt(draft)?;
+        if changes_terms {
+            new_terms(draft, &mut this.frame, &mut approval, &limits, current.as_ref())?;
+        }
+        record(draft, &mut this.frame, approval, current.as_ref())?;
+    }
+    let position = Position::after(draft, &this, current)?;
+    if !repeated {
+        describe(draft, this.frame.terms())?;
+        summaries::refresh(draft, &this, &position)?;
+        draft.commit_with(&draft.in_loop(APPROVALS));
+    }
+    let reference = this.frame.approvals.last().map(Approval::reference).unwrap_or_default();
+    Ok(ApproveReply { kind, reference, state: position.state, repeated })
+}
+
+impl Approval {
+    fn says_the_same(&self, other: &Self) -> bool {
+        let place = |approval: &Self| (approval.kind, approval.session, approval.session_open);
+        let words =
+            (&self.by, &self.reason, &self.paths) == (&other.by, &other.reason, &other.paths);
+        place(self) == place(other) && words && other.accepted.is_empty()
+    }
+}
+
+fn new_terms(
+    draft: &mut Draft,
+    frame: &mut Frame,
+    approval: &mut Approval,
+    limits: &Limits,
+    current: Option<&Session>,
+) -> Result<()> {
+    let terms = if approval.kind == Some(ApprovalKind::Frame) {
+        let last_sealed =
+            current.and_then(|session| session.flags.iter().rfind(|flag| flag.is_sealed()));
+        approval.replaces = last_sealed.map(|flag| flag.frame.clone());
+        frame.contract.terms.clone()
+    } else {
+        // Only the limits change, so any other edit to the contract stays unapproved.
+        let mut terms = frame.terms().clone();
+        terms.limits = terms.limits.with(limits);
+        frame.contract.set_limits(limits)?;
+        frame.contract.write(draft)?;
+        terms
+    };
+    if let Some(refusal) = terms.incomplete(false) {
+        return Err(refusal.into());
+    }
+    approval.terms = Some(Box::new(terms));
+    Ok(())
+}
+
+fn record(
+    draft: &mut Draft,
+    frame: &mut Frame,
+    mut approval: Approval,
+    current: Option<&Session>,
+) -> Result<()> {
+    approval.at = Some(draft.now);
+    approval.frame = approval.terms.as_ref().map_or_else(|| frame.digest(), sha256_of_json);
+    approval.loop_id = frame.loop_id().unwrap_or_default().to_owned();
+    approval.follows = frame
+        .link(draft)
+        .into_iter()
+        .chain(current.into_iter().flat_map(Session::latest_links))
+        .collect();
+    frame.append(draft, approval)
+}

@@ -1,0 +1,179 @@
+//! When a session may close, stop the loop or promote.
+
+use super::{Check, Gate, Past, Reach, Seat, Standing};
+use crate::commands::{Decision, SignalStatus as Status};
+use crate::evidence;
+use crate::flags::is_hedged;
+use crate::kernel::error::Result;
+use crate::sessions::Verdict;
+use crate::text::markdown::brief;
+use crate::text::words::{fold, has_any, same};
+use crate::{Code, Refusal};
+
+fn names<'a>(seats: impl Iterator<Item = &'a Seat>) -> Option<String> {
+    Some(seats.map(|seat| seat.request.agent.as_str()).collect::<Vec<_>>().join(", "))
+        .filter(|names| !names.is_empty())
+}
+
+impl Check<'_> {
+    pub(super) fn review_gate(&mut self) -> Result<()> {
+        let gate = Gate::of(self.draft, self.terms, &self.view)?;
+        let (session, agent) = (self.flag.session, &self.flag.agent);
+        if let Some(unsettled) = names(gate.unsettled()) {
+            let reach = if gate.unsettled().any(|seat| seat.request.required) {
+                Reach::Strict
+            } else {
+                Reach::Lenient
+            };
+            let (state, hint) = match gate.next_deadline() {
+                _ if gate.needs_asking() => (
+                    "was never asked",
+                    format!("Ask with `loop-station ready --agent {agent} --analysis TEXT`."),
+                ),
+                Some(deadline) => (
+                    "is unsettled",
+                    format!(
+                        "Wait with `loop-station wait --agent {agent}`, at most until {deadline}."
+                    ),
+                ),
+                None => (
+                    "is unsettled",
+                    format!(
+                        "Wait for the review, or start its clock with `loop-station ready --agent {agent}`."
+                    ),
+                ),
+            };
+            let refusal = Refusal::new(
+                Code::ReviewPending,
+                format!("session {session} closes while {unsettled} {state}"),
+                hint,
+            );
+            let waiting_for: Vec<_> = gate.awaited().map(|(reviewer, _)| reviewer).collect();
+            self.add(
+                reach,
+                refusal.with("waiting_for", waiting_for).with("deadline", gate.next_deadline()),
+            );
+        }
+        if self.flag.status == Status::Repaired
+            || self.flag.verdict.as_ref().is_some_and(Verdict::asks_user)
+        {
+            return Ok(());
+        }
+        let policy = &self.terms.wait;
+        if let Some(silent) =
+            names(gate.required().filter(|seat| seat.standing == Standing::TimedOut))
+                .filter(|_| !policy.allow_skip_on_timeout)
+        {
+            let hint = format!(
+                "Take it to the user: `loop-station decide --agent {agent} --decision ask_user --reason TEXT`."
+            );
+            self.fail(
+                Reach::Strict,
+                Code::ReviewTimeout,
+                format!("{silent} timed out, and this loop may not skip a review"),
+                hint,
+            );
+        }
+        let (done, needed) = (
+            gate.required().filter(|seat| seat.has_reviewed()).count(),
+            gate.required().count().min(policy.required_done_count as usize),
+        );
+        let is_excused =
+            self.flag.verdict.as_ref().is_some_and(|verdict| verdict.skip_review.is_some());
+        if let Some(declined) =
+            names(gate.required().filter(|seat| matches!(seat.standing, Standing::Declined(_))))
+                .filter(|_| done < needed && !is_excused)
+        {
+            let reach = if self.flag.is_sealed() { Reach::Strict } else { Reach::Warning };
+            let hint = "Say why the session may close all the same with `decide --skip-review TEXT`, or decide `ask_user`.";
+            self.fail(
+                reach,
+                Code::ReviewQuorum,
+                format!(
+                    "session {session} has {done} of {needed} reviews, since {declined} gave none"
+                ),
+                hint,
+            );
+        }
+        Ok(())
+    }
+
+    fn decides(&self, decision: Decision) -> Option<Verdict> {
+        self.flag.verdict.clone().filter(|verdict| verdict.decision == decision)
+    }
+
+    /// A claim about results needs some, or being blocked would be a way round the review.
+    fn needs_result(&mut self, claim: &str) {
+        if self.view.executors_result().is_some_and(|result| result != Status::Done) {
+            let hint =
+                "Close it with another decision, such as needs_more_evidence, and run it again.";
+            self.fail(
+                Reach::Strict,
+                Code::OutOfOrder,
+                format!("session {} has no result, so it cannot {claim}", self.flag.session),
+                hint,
+            );
+        }
+    }
+
+    pub(super) fn early_stop(&mut self, past: &Past) {
+        let Some(verdict) = self.decides(Decision::Stop) else { return };
+        let conditions = &self.terms.stop_conditions;
+        let spent = past
+            .totals
+            .clone()
+            .plus_spending(self.view.session)
+            .spent(self.frame, self.flag.timestamp);
+        let names_cause = |reason: &String| {
+            let names_user = has_any(reason, &["user", "user's", "owner", "human", "operator"])
+                && !is_hedged(&reason.to_lowercase().replace("asked", ""));
+            names_user
+                || conditions.iter().any(|condition| fold(reason).contains(&fold(condition)))
+                || (!conditions.is_empty() && fold(reason).contains("stopcondition"))
+        };
+        if self.frame.allows_stop(self.flag.session)
+            || self.terms.limits.exhausted(&spent, "sessions").is_some()
+            || verdict.stop_reason.as_ref().is_some_and(names_cause)
+        {
+            return;
+        }
+        if verdict
+            .condition
+            .as_ref()
+            .is_some_and(|named| conditions.iter().any(|condition| same(condition, named)))
+        {
+            return self.needs_result("meet a stop condition");
+        }
+        let left = self.terms.limits.report(&spent).remaining();
+        let or_condition = if conditions.is_empty() {
+            String::new()
+        } else {
+            format!(", or a --condition of the frame's ({})", brief(&conditions.join("; "), 300))
+        };
+        let hint = format!(
+            "Go on: validate the best, or take another axis with pivot_axis. If stopping seems right, decide ask_user. A stop needs the user's `approve --kind stop`{or_condition}."
+        );
+        self.fail(
+            Reach::Strict,
+            Code::PrematureStop,
+            format!("session {} stops the loop with {left} left", self.flag.session),
+            hint,
+        );
+    }
+
+    pub(super) fn promotion(&mut self, past: &Past) -> Result<()> {
+        let Some(verdict) = self.decides(Decision::Promote) else { return Ok(()) };
+        self.needs_result("promote");
+        if let Some(refusal) = evidence::promotion_fault(
+            self.draft,
+            self.frame,
+            self.terms,
+            &past.totals,
+            self.flag.session,
+            &verdict,
+        )? {
+            self.add(Reach::Strict, refusal);
+        }
+        Ok(())
+    }
+}

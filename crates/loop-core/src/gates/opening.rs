@@ -1,0 +1,49 @@
+//! When a session may start.
+
+use super::{Check, Past, Reach};
+use crate::Code;
+use crate::text::markdown::brief;
+
+impl Check<'_> {
+    pub(super) fn opening(&mut self, Past { left_open, totals }: &Past) {
+        let (number, agent) = (self.flag.session, &self.flag.agent);
+        if let Some(open) = left_open {
+            let hint = format!("Finish session {open} first: `loop-station next --agent {agent}`.");
+            self.fail(
+                Reach::Strict,
+                Code::SessionOpen,
+                format!("session {number} starts while session {open} is open"),
+                hint,
+            );
+        }
+        if let Some(cause) =
+            self.terms.limits.exhausted(&totals.spent(self.frame, self.flag.timestamp), "sessions")
+        {
+            let hint = "The loop is over. Only the user can add to it, with `loop-station approve --kind budget`.";
+            self.fail(
+                Reach::Strict,
+                Code::BudgetExhausted,
+                format!("session {number} has no budget: {cause}"),
+                hint,
+            );
+        }
+        let axis = self.flag.axis.as_deref();
+        let named = axis
+            .map_or("the unnamed axis".into(), |axis| format!("the axis {:?}", brief(axis, 80)));
+        let hint = format!(
+            "Go on from the best candidate on another axis: `loop-station start --agent {agent} --axis AXIS`."
+        );
+        if axis.is_some_and(|axis| totals.is_retired(axis)) {
+            self.fail(Reach::Refusal, Code::RetiredAxis, format!("{named} is retired"), hint);
+        } else if let Some(limit) =
+            self.terms.stall_limit.filter(|limit| totals.stall_streak(axis) >= *limit)
+        {
+            self.fail(
+                Reach::Refusal,
+                Code::MustPivot,
+                format!("the last {limit} sessions on {named} brought no promotion"),
+                hint,
+            );
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! `next`: the one step that is due from an agent.
+
+use super::layout::*;
+use super::status::stage;
+use crate::commands::{Next, Role, SignalStatus as Status};
+use crate::flags::{flag_name, is_review_role};
+use crate::gates::{self, Gate};
+use crate::kernel::draft::Draft;
+use crate::kernel::error::Result;
+use crate::kernel::name::Agent;
+use crate::replies::{Action, NextReply, Phase, State};
+use crate::sessions::{Loop, Position, Session};
+use crate::summaries;
+use crate::text::markdown::brief;
+
+struct Turn<'a> {
+    draft: &'a Draft<'a>,
+    this: Loop,
+    position: Position,
+    agent: Option<Agent>,
+}
+
+pub(super) fn next(draft: &Draft, command: &Next) -> Result<NextReply> {
+    let agent = command.agent.as_deref().map(Agent::new).transpose()?;
+    let this = Loop::open(draft)?;
+    let position = Position::of(draft, &this)?;
+    let reviews = match (command.role, &agent) {
+        (Some(role), _) => is_review_role(role),
+        (None, Some(agent)) => gates::is_reviewer(draft, &this, position.current.as_ref(), agent)?,
+        (None, None) => false,
+    };
+    let turn = Turn { draft, this, position, agent };
+    let mut reply = match turn.held_for_user()? {
+        _ if turn.position.has_ended() => NextReply::new(
+            Action::None,
+            format!("The loop has ended: {}.", turn.position.cause.trim_end_matches('.')),
+        ),
+        Some(_) if reviews => turn.stand_by(),
+        Some(message) => NextReply::new(Action::AskUser, message),
+        None if reviews => turn.reviewers_step()?,
+        None => turn.workers_step()?,
+    };
+    reply.session = reply.session.or(turn.position.current.as_ref().map(|session| session.number));
+    Ok(reply)
+}
+
+impl Turn<'_> {
+    fn step(
+        &self,
+        action: Action,
+        role: Role,
+        session: u32,
+        message: impl Into<String>,
+        flags: &str,
+    ) -> NextReply {
+        let agent = self.agent.as_ref().map_or("NAME", Agent::as_str);
+        let command = match action {
+            Action::Wait | Action::Standby => format!("loop-station wait --agent {agent}{flags}"),
+            _ => format!("loop-station {action} --agent {agent} --session {session}{flags}"),
+        };
+        NextReply {
+            session: Some(session),
+            role: Some(role),
+            command: Some(command),
+            ..NextReply::new(action, message)
+        }
+    }
+
+    /// Why only the user can move the loop on.
+    fn held_for_user(&self) -> Result<Option<String>> {
+        let current = self.position.current.as_ref();
+        if let Some(fault) = self.this.frame.faults(self.draft, current).first() {
+            return Ok(Some(format!("No step is possible: {}. {}", fault.message, fault.hint)));
+        }
+        if self.position.state == State::AwaitingUser {
+            let answers =
+                "They answer with `loop-station approve --kind continue`, `budget` or `stop`.";
+            return Ok(Some(format!(
+                "The user must answer, since {}. {answers}",
+                self.position.cause.trim_end_matches('.')
+            )));
+        }
+        let lost = self.this.lost_after(self.draft, current)?;
+        let mut lost =
+            lost.iter().map(gates::lost_session).filter(|_| !current.is_some_and(Session::is_open));
+        Ok(lost
+            .find(|lost| !self.this.frame.has_accepted(&gates::fingerprint(lost, "")))
+            .map(|lost| format!("No session can start: {}. {}", lost.message, lost.hint)))
+    }
+
+    /// The session that is open, or closed and in need of repair.
+    fn session_in_hand(&self) -> Option<&Session> {
+        self.position
+            .current
+            .as_ref()
+            .filter(|session| !session.is_closed() || self.position.state == State::NeedsRepair)
+    }
+
+    fn workers_step(&self) -> Result<NextReply> {
+        let Some(session) = self.session_in_hand() else { return self.start() };
+        let (phase, gate) = stage(self.draft, &self.this, session)?;
+        let step = |action, role, message: &str, flags| {
+            self.step(action, role, session.number, message, flags)
+        };
+        let records =
+            |names: &[&str]| names.iter().map(|name| session.record(name)).collect::<Vec<_>>();
+        let terms = self.this.frame.terms();
+        Ok(match phase {
+            Phase::Executing if !session.is_closed() || gate.required().next().is_some() => {
+                let flags = if terms.limits.cost.is_some() {
+                    " --report TEXT --proposal TEXT --cost COST"
+                } else {
+                    " --report TEXT --proposal TEXT"
+                };
+                let reply = step(
+                    Action::Submit,
+                    Role::Executor,
+                    "Run the experiment, then hand in what it showed and what to try next.",
+                    flags,
+                );
+                NextReply {
+                    read: self.summaries(&[HANDOFF, BRIEF, TREND])?,
+                    write: records(&[REPORT, PROPOSAL]),
+                    ..reply
+                }
+            }
+            Phase::SelfReview if !session.is_closed() || gate.required().next().is_some() => {
+                let reply = step(
+                    Action::Ready,
+                    Role::Supervisor,
+                    "Check the result yourself, then ask for review.",
+                    " --analysis TEXT",
+                );
+                NextReply {
+                    read: records(&[REPORT, PROPOSAL]),
+                    write: records(&[ANALYSIS, REQUESTS]),
+                    ..reply
+                }
+            }
+            Phase::Review => {
+                let awaited: Vec<_> =
+                    gate.awaited().map(|(reviewer, _)| reviewer.as_str()).collect();
+                let until = gate.next_deadline().map_or(
+                    ". READY has no usable time, so run `ready` to start the clock".into(),
+                    |at| format!(", at most until {at}"),
+                );
+                let message = format!("Wait for the review by {}{until}.", awaited.join(", "));
+                NextReply {
+                    deadline: gate.next_deadline(),
+                    ..step(Action::Wait, Role::Supervisor, &message, "")
+                }
+            }
+            _ if session.is_closed() => {
+                let message =
+                    format!("Read the reviews, then repair the session: {}.", self.position.cause);
+                NextReply {
+                    read: gate.reviews().map(str::to_owned).collect(),
+                    write: records(&[REPAIR_NOTE]),
+                    ..step(Action::Repair, Role::Supervisor, &message, " --reason TEXT")
+                }
+            }
+            _ => {
+                let reply = step(
+                    Action::Decide,
+                    Role::Supervisor,
+                    &self.advice(&gate),
+                    " --decision DECISION --reason TEXT --next TEXT",
+                );
+                NextReply {
+                    read: gate.reviews().map(str::to_owned).collect(),
+                    write: records(&[DECISION]),
+                    ..reply
+                }
+            }
+        })
+    }
+
+    fn advice(&self, gate: &Gate) -> String {
+        let without_review: Vec<_> = gate
+            .required()
+            .filter(|seat| !seat.has_reviewed())
+            .map(|seat| seat.request.agent.as_str())
+            .collect();
+        let reviews = match &without_review[..] {
+            [] if gate.reviews().next().is_some() => "Read the reviews, then decide.".to_owned(),
+            [] => "Decide.".to_owned(),
+            silent => format!("Decide. No review came from {}.", silent.join(", ")),
+        };
+        format!(
+            "{reviews} Budget left: {}. While any is left, a gain or a dead end is no reason to stop.",
+            self.position.budget.remaining()
+        )
+    }
+
+    fn start(&self) -> Result<NextReply> {
+        let Position { current, totals, budget, .. } = &self.position;
+        let number = self.this.next_number(self.draft, current.as_ref())?;
+        let axis = totals.axis.as_deref();
+        let has_stalled = self
+            .this
+            .frame
+            .terms()
+            .stall_limit
+            .is_some_and(|limit| totals.stall_streak(axis) >= limit);
+        let must_pivot = has_stalled || axis.is_some_and(|axis| totals.is_retired(axis));
+        let plan =
+            current.as_ref().and_then(Session::verdict).and_then(|verdict| verdict.next.as_deref());
+        let plan = plan
+            .map(|next| format!(" The last decision proposes: {}", brief(next, 300)))
+            .unwrap_or_default();
+        let message = format!(
+            "Start session {number}{}. Budget left: {}.{plan}",
+            if must_pivot { " on another axis" } else { "" },
+            budget.remaining()
+        );
+        let reply = self.step(
+            Action::Start,
+            Role::Executor,
+            number,
+            message,
+            if must_pivot { " --axis AXIS" } else { "" },
+        );
+        Ok(NextReply {
+            read: self.existing(summaries::reading_order(self.draft, current.as_ref())?)?,
+            ..reply
+        })
+    }
+
+    fn reviewers_step(&self) -> Result<NextReply> {
+        let Some(session) = self.session_in_hand() else { return Ok(self.stand_by()) };
+        let view = session.view_now(self.draft.now);
+        let gate = Gate::of(self.draft, self.this.frame.terms(), &view)?;
+        let is_ready =
+            view.has(Role::Executor, Status::Done) && view.has(Role::Supervisor, Status::Ready);
+        let is_due = |seat: &&gates::Seat| {
+            self.agent.as_ref().is_none_or(|agent| *agent == seat.request.agent)
+                && !seat.has_answered()
+        };
+        let Some(seat) = gate
+            .seats
+            .iter()
+            .find(is_due)
+            .filter(|seat| is_ready && !session.is_worker(&seat.request.agent))
+        else {
+            return Ok(self.stand_by());
+        };
+        let (number, request) = (session.number, &seat.request);
+        let message = format!(
+            "Review session {number}. If it will take long, first signal RUNNING, then HEARTBEAT: {}.",
+            self.this.frame.terms().wait.in_words()
+        );
+        let read = [self.draft.in_loop(FRAME), session.record(REQUESTS)]
+            .into_iter()
+            .chain(gates::reading_list(self.draft, session)?);
+        Ok(NextReply {
+            read: self.existing(read.collect())?,
+            write: vec![format!(
+                "{}/{}.md",
+                session_folder(self.draft, REVIEWS, number),
+                flag_name(&request.agent, number, request.role, Status::Done)
+            )],
+            deadline: seat.deadline(),
+            ..self.step(
+                Action::Review,
+                request.role,
+                number,
+                message,
+                " --text TEXT --recommend TEXT",
+            )
+        })
+    }
+
+    fn stand_by(&self) -> NextReply {
+        let reply = self.step(
+            Action::Standby,
+            Role::Reviewer,
+            0,
+            "Stand by until a session is ready for your review. Change no file.",
+            " --role reviewer",
+        );
+        // Between sessions the loop ends with its wall time, although no file changes.
+        let frame = &self.this.frame;
+        let end = frame
+            .locked_at()
+            .or(self.position.totals.began)
+            .zip(frame.terms().limits.wall_time)
+            .map(|(start, limit)| start + limit);
+        NextReply { session: None, deadline: end.filter(|end| *end > self.draft.now), ..reply }
+    }
+
+    fn summaries(&self, names: &[&str]) -> Result<Vec<String>> {
+        self.existing(names.iter().map(|name| self.draft.in_loop(name)).collect())
+    }
+
+    fn existing(&self, paths: Vec<String>) -> Result<Vec<String>> {
+        paths
+            .into_iter()
+            .filter_map(|path| {
+                self.draft.exists(&path).map(|exists| exists.then_some(path)).transpose()
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,78 @@
+//! `status` and `log`.
+
+use crate::Protocol;
+use crate::commands::Log;
+use crate::gates::Gate;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::Result;
+use crate::replies::{LogReply, LoggedSignal, Phase, State, StatusReply};
+use crate::sessions::{Loop, Position, Session};
+
+/// Where an open session stands, or a closed one that is being mended.
+pub(super) fn stage(draft: &Draft, this: &Loop, session: &Session) -> Result<(Phase, Gate)> {
+    let view = session.view_now(draft.now);
+    let gate = Gate::of(draft, this.frame.terms(), &view)?;
+    let phase = match view.executors_result() {
+        None => Phase::Executing,
+        Some(_) if gate.needs_asking() => Phase::SelfReview,
+        Some(_) if gate.awaited().next().is_some() => Phase::Review,
+        Some(_) => Phase::Deciding,
+    };
+    Ok((phase, gate))
+}
+
+pub(super) fn status(draft: &Draft) -> Result<StatusReply> {
+    let this = Loop::open(draft)?;
+    status_at(draft, &this, &Position::of(draft, &this)?)
+}
+
+pub(super) fn status_at(draft: &Draft, this: &Loop, position: &Position) -> Result<StatusReply> {
+    let terms = this.frame.terms();
+    let mut reply = StatusReply::new(Protocol::Station, position.state, &terms.goal);
+    if let Some(session) = &position.current {
+        reply.session = Some(session.number);
+        reply.phase = Some(Phase::Closed);
+        if !session.is_closed() || position.state == State::NeedsRepair {
+            let (phase, gate) = stage(draft, this, session)?;
+            reply.phase = reply.phase.filter(|_| session.is_closed()).or(Some(phase));
+            reply.waiting_for = gate.awaited().map(|(reviewer, _)| reviewer.to_string()).collect();
+            reply.deadline = gate.next_deadline();
+        }
+    }
+    reply.axis = position.totals.axis.clone();
+    reply.budget = position.budget.clone();
+    reply.best = position.totals.best(draft, terms)?.map(str::to_owned);
+    reply.retired = position.totals.retired.clone();
+    reply.head = head(this, position.current.as_ref());
+    Ok(reply)
+}
+
+/// The hash of the latest flag, or of an approval that came after it.
+fn head(this: &Loop, current: Option<&Session>) -> Option<String> {
+    let flag = current
+        .and_then(|session| session.flags.iter().rev().find_map(|flag| flag.found.files.first()));
+    let approval = this
+        .frame
+        .approvals
+        .last()
+        .filter(|last| flag.is_none_or(|flag| last.follows.contains(flag)));
+    approval.map(|last| &last.sha256).or(flag.map(|flag| &flag.sha256)).cloned()
+}
+
+pub(crate) fn log(draft: &Draft, _: &Log) -> Result<LogReply> {
+    let this = Loop::open(draft)?;
+    let mut signals = Vec::new();
+    for number in this.numbers() {
+        let flags =
+            this.session(draft, *number)?.flags.into_iter().filter(|flag| !flag.found.unsigned);
+        signals.extend(flags.map(|flag| LoggedSignal {
+            session: *number,
+            agent: flag.agent.to_string(),
+            role: flag.role,
+            status: flag.status,
+            at: flag.timestamp,
+            source: flag.found.source,
+        }));
+    }
+    Ok(LogReply { signals })
+}

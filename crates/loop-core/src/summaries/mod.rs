@@ -1,0 +1,116 @@
+//! What an agent reads after losing its context. Each file stays short however long the loop runs.
+
+mod compaction;
+mod final_summary;
+mod handoff;
+mod ledger;
+mod reviewers;
+
+pub(crate) use compaction::{compact, reading_order, resume};
+pub(crate) use ledger::Ledger;
+pub(crate) use reviewers::{Conclusion, after_review, conclusions, enrol, roster_reviewers};
+
+use crate::evidence;
+use crate::gates::Gate;
+use crate::kernel::draft::Draft;
+use crate::kernel::error::Result;
+use crate::sessions::{Loop, Position, Session};
+use crate::station::layout::*;
+use crate::text::labels::Labels;
+use crate::text::markdown::{brief, has_substance};
+
+/// Writes the roster and the six summaries of a new loop.
+pub(crate) fn begin(draft: &mut Draft, this: &Loop, position: &Position) -> Result<()> {
+    let terms = this.frame.terms();
+    let standing = |agent| if terms.required_reviewers.contains(agent) { "yes" } else { "no" };
+    enrol(
+        draft,
+        &terms.reviewers().map(|agent| (agent, "REVIEWER", standing(agent))).collect::<Vec<_>>(),
+    )?;
+    for (name, title) in [
+        (LEDGER, ledger::TITLE),
+        (BRIEF, reviewers::BRIEF_TITLE),
+        (TREND, reviewers::TREND_TITLE),
+        (ROLLUP, reviewers::ROLLUP_TITLE),
+    ] {
+        if !draft.exists(&draft.in_loop(name))? {
+            draft.replace(&draft.in_loop(name), format!("# {title}\n"))?;
+        }
+    }
+    refresh(draft, this, position)
+}
+
+/// Rewrites what shows the loop's present state.
+pub(crate) fn refresh(draft: &mut Draft, this: &Loop, position: &Position) -> Result<()> {
+    handoff::write(draft, this, position, None)?;
+    conclude(draft, this, position)
+}
+
+pub(crate) fn after_close(
+    draft: &mut Draft,
+    this: &Loop,
+    session: &Session,
+    gate: &Gate,
+    position: &Position,
+) -> Result<()> {
+    let rows = ledger::add(draft, session, gate)?;
+    handoff::write(draft, this, position, Some(&rows))?;
+    conclude(draft, this, position)
+}
+
+/// Writes the leaderboard and, once the loop has ended, the final summary.
+pub(crate) fn conclude(draft: &mut Draft, this: &Loop, position: &Position) -> Result<()> {
+    let just_closed = position
+        .current
+        .as_ref()
+        .filter(|session| session.flags.last().is_some_and(|last| last.found.source.is_empty()));
+    evidence::write_leaderboard(
+        draft,
+        this.frame.terms(),
+        &position.totals,
+        just_closed.filter(|_| !position.has_ended()),
+    )?;
+    final_summary::write(draft, this, position)
+}
+
+/// A record's recommendation, or else its opening words.
+pub(crate) fn gist(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(16 << 10)];
+    let labelled = Labels::read(start)
+        .get(&["recommendation", "recommend", "recommendednextaction", "reason"])
+        .map(str::to_owned);
+    labelled.unwrap_or_else(|| {
+        text.lines()
+            .filter(|line| has_substance(line))
+            .take(3)
+            .map(str::trim)
+            .collect::<Vec<_>>()
+            .join(" ")
+    })
+}
+
+/// The latest few of a list, with the count of the others.
+pub(crate) fn latest_of(items: &[String], most: usize) -> Option<String> {
+    let (earlier, latest) = items.split_at(items.len().saturating_sub(most));
+    let shown = latest.iter().rev().map(|item| brief(item, 48)).collect::<Vec<_>>().join(", ");
+    (!items.is_empty()).then(|| {
+        if earlier.is_empty() { shown } else { format!("{shown} and {} earlier", earlier.len()) }
+    })
+}
+
+/// A table's rows with one put in, in place of any with the same first `key_cells` cells.
+fn with_row(table: &str, row: String, key_cells: usize) -> Vec<String> {
+    let key = |row: &'_ str| row.split('|').skip(1).take(key_cells).collect::<String>();
+    let number =
+        |row: &String| row.split('|').nth(1).and_then(|cell| cell.trim().parse::<u32>().ok());
+    let wanted = key(&row);
+    let old_rows =
+        table.lines().filter(|line| line.starts_with('|')).skip(2).filter(|old| key(old) != wanted);
+    let mut rows: Vec<_> = old_rows.map(str::to_owned).chain([row]).collect();
+    rows.sort_by_cached_key(number);
+    rows
+}
+
+fn table(columns: &[&str], rows: &[String]) -> String {
+    format!("| {} |\n{}|\n{}\n", columns.join(" | "), "|---".repeat(columns.len()), rows.join("\n"))
+}
