@@ -1,13 +1,14 @@
 //! The tree of subcommands and flags, derived from the catalogue of operations.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use loop_core::{OperationInfo, operations};
+use loop_core::{Error, OperationInfo, operations};
+use loop_fs::Station;
 
 use crate::field::{self, Field, Kind};
-use crate::{agent_from_environment, engine, help};
+use crate::{agent_from_environment, engine, help, hook, setup};
 
 /// A command line that makes sense as words. Its values are for the kernel to judge.
 pub(crate) struct Invocation {
@@ -20,27 +21,47 @@ pub(crate) struct Invocation {
     pub now: Option<String>,
 }
 
+impl Invocation {
+    fn new(mut flags: ArgMatches) -> Self {
+        let mut words = Vec::new();
+        while let Some((word, below)) = flags.remove_subcommand() {
+            words.push(word.replace('-', "_"));
+            flags = below;
+        }
+        let mut dir = flags.get_one::<OsString>("-C").map_or(".".into(), PathBuf::from);
+        dir.extend(engine::root(&flags));
+        Self {
+            name: words.join("."),
+            dir,
+            json: flags.get_one("--json") == Some(&true),
+            now: flags.get_one::<OsString>("--now").map(|time| time.to_string_lossy().into_owned()),
+            flags,
+        }
+    }
+
+    /// The station at the time of `--now`, if that was given.
+    pub fn on_clock(&self, station: Station) -> Result<Station, Error> {
+        let Some(time) = &self.now else { return Ok(station) };
+        Ok(station.with_overridden_time(time.parse()?))
+    }
+}
+
+/// Schemas take time to build, so only help and mistakes pay for all of them.
+fn tree_for(args: &[impl AsRef<OsStr>]) -> Command {
+    tree(&|word| args.iter().any(|arg| arg.as_ref() == word))
+}
+
 /// Help and the version come back as errors, as usual with clap.
 pub(crate) fn parse(args: &[OsString]) -> Result<Invocation, clap::Error> {
-    // Schemas take time to build, so only help and mistakes pay for all of them.
-    let is_named = |word: &str| args.iter().any(|arg| arg == word);
-    let mut flags = tree(&is_named)
-        .try_get_matches_from(args)
-        .or_else(|_| help::describe(tree(&|_| true)).try_get_matches_from(args))?;
-    let mut words = Vec::new();
-    while let Some((word, below)) = flags.remove_subcommand() {
-        words.push(word.replace('-', "_"));
-        flags = below;
-    }
-    let mut dir = flags.get_one::<OsString>("-C").map_or(".".into(), PathBuf::from);
-    dir.extend(engine::root(&flags));
-    Ok(Invocation {
-        name: words.join("."),
-        dir,
-        json: flags.get_flag("--json"),
-        now: flags.get_one::<OsString>("--now").map(|time| time.to_string_lossy().into_owned()),
-        flags,
-    })
+    let flags = tree_for(args).try_get_matches_from(args);
+    flags
+        .or_else(|_| help::describe(tree(&|_| true)).try_get_matches_from(args))
+        .map(Invocation::new)
+}
+
+/// As much as can be read of a command line that may have mistakes. `None` if it asks for help.
+pub(crate) fn skim(args: &[impl AsRef<OsStr>]) -> Option<Invocation> {
+    tree_for(args).ignore_errors(true).try_get_matches_from(args).ok().map(Invocation::new)
 }
 
 /// The command, with those subcommands whose words are all wanted.
@@ -71,7 +92,7 @@ pub(crate) fn tree(is_wanted: &dyn Fn(&str) -> bool) -> Command {
     if root.find_subcommand("engine").is_some() {
         root = root.mut_subcommand("engine", engine::grammar);
     }
-    root
+    root.subcommands([setup::grammar(), hook::grammar()])
 }
 
 /// An option that takes any word at all, such as `-0.5` or `- first point`.

@@ -16,7 +16,8 @@ const ABOUT: &str = "The referee of an agent experiment loop: it says what may h
 const FIRST_STEPS: &str = r#"  loop-station init --goal "Raise accuracy" --max-sessions 8 --evidence "held-out accuracy"
   loop-station next --agent CODEX    # the step that is due, and its command
   loop-station status
-  loop-station audit"#;
+  loop-station audit
+  loop-station setup claude          # the skill and the hooks; or codex"#;
 
 const EXIT_STATUSES: &str =
     "  0 done, 1 refused or audit failed, 2 wrong usage, 3 `wait` ran out, 4 an I/O fault";

@@ -7,19 +7,22 @@ mod engine;
 mod field;
 mod grammar;
 mod help;
+mod hook;
+mod host;
 mod input;
 mod output;
 mod progress;
 mod render;
+mod setup;
 
 use std::ffi::OsString;
 
-use loop_core::{Error, Timestamp};
+use loop_core::Error;
 use loop_fs::Station;
 use serde_json::{Map, Value};
 
 use grammar::Invocation;
-use output::Output;
+use output::{Output, REFUSED, WRONG_USAGE};
 
 /// The variable that names the agent where `--agent` is left out.
 const AGENT_VARIABLE: &str = "LOOP_STATION_AGENT";
@@ -32,10 +35,21 @@ const DEFAULT_REPORT: &str = "loop-report.html";
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
     let output = match grammar::parse(&args) {
+        Ok(invocation) if invocation.name == "hook" => hook::run(&invocation),
+        Ok(invocation) if invocation.name == "setup" => setup::run(&invocation),
         Ok(invocation) => operate(&invocation),
-        Err(error) => Output::usage(&error, args.iter().any(|arg| arg == "--json")),
+        Err(error) => usage(&error, &args),
     };
     output.print()
+}
+
+fn usage(error: &clap::Error, args: &[OsString]) -> Output {
+    let mut output = Output::usage(error, args.iter().any(|arg| arg == "--json"));
+    // To a host, a hook's status 2 means "deny", so a typo in its settings would block every tool.
+    if output.status == WRONG_USAGE && grammar::skim(args).is_some_and(|i| i.name == "hook") {
+        output.status = REFUSED;
+    }
+    output
 }
 
 fn agent_from_environment() -> Option<String> {
@@ -45,7 +59,8 @@ fn agent_from_environment() -> Option<String> {
 fn operate(invocation: &Invocation) -> Output {
     let name = invocation.name.as_str();
     let mut fields = Value::Null;
-    let answer = open(invocation).and_then(|station| {
+    let answer = Station::at(&invocation.dir).and_then(|station| {
+        let station = invocation.on_clock(station)?;
         fields = Value::Object(fields_of(invocation)?);
         let reply = progress::call(&station, name, &fields)?;
         Ok((station, reply))
@@ -60,14 +75,6 @@ fn operate(invocation: &Invocation) -> Output {
         }
         Err(error) => Output::failure(&error),
     }
-}
-
-fn open(invocation: &Invocation) -> Result<Station, Error> {
-    let station = Station::at(&invocation.dir)?;
-    Ok(match &invocation.now {
-        Some(time) => station.with_overridden_time(time.parse::<Timestamp>()?),
-        None => station,
-    })
 }
 
 fn fields_of(invocation: &Invocation) -> Result<Map<String, Value>, Error> {

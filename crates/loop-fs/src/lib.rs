@@ -19,6 +19,7 @@ mod commit;
 mod export;
 mod folder;
 mod lock;
+mod private;
 mod station;
 mod wait;
 

@@ -1,0 +1,64 @@
+//! The agent programs that `setup` and `hook` know.
+
+use clap::builder::PossibleValue;
+use clap::{Arg, ArgMatches, ValueEnum, value_parser};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Host {
+    Claude,
+    Codex,
+}
+
+impl Host {
+    pub fn arg() -> Arg {
+        Arg::new("host")
+            .value_name("HOST")
+            .required(true)
+            .value_parser(value_parser!(Self))
+            .ignore_case(true)
+    }
+
+    pub fn of(flags: &ArgMatches) -> Self {
+        *flags.get_one("host").expect("the host is a required argument")
+    }
+
+    /// Its command, which is also the name that it usually has in a loop.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+        }
+    }
+
+    pub fn settings_path(self) -> &'static str {
+        match self {
+            Self::Claude => ".claude/settings.json",
+            Self::Codex => ".codex/hooks.json",
+        }
+    }
+
+    pub fn skill_path(self) -> &'static str {
+        match self {
+            Self::Claude => ".claude/skills/loop-station/SKILL.md",
+            Self::Codex => ".agents/skills/loop-station/SKILL.md",
+        }
+    }
+
+    /// The tools that edit files or run commands.
+    pub fn watched_tools(self) -> &'static str {
+        match self {
+            Self::Claude => "Edit|Write|MultiEdit|NotebookEdit|Bash",
+            Self::Codex => "apply_patch|Bash",
+        }
+    }
+}
+
+impl ValueEnum for Host {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Claude, Self::Codex]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}

@@ -1,0 +1,101 @@
+//! Files that are no part of a loop: the hooks' private notes, and the settings that install them.
+//! These methods serve the command line, and are not supported for other use.
+
+use std::fs::{self, File};
+use std::io::{self, Write as _};
+use std::path::{Path, PathBuf};
+
+use loop_core::{Code, Error, Files, Fingerprint, Refusal};
+
+use crate::folder::{Folder, about};
+use crate::lock;
+use crate::station::{Station, Store};
+
+const MOST_BYTES: u64 = 1 << 20;
+
+#[doc(hidden)]
+impl Station {
+    /// What was last noted under this key about this loop.
+    pub fn private_note(&self, key: &str) -> Result<Option<Vec<u8>>, Error> {
+        let (project, name) = self.note_name(key)?;
+        let folder = Folder { root: &project, progress: None };
+        Ok(folder.read(&format!(".loop-station/{name}"), MOST_BYTES)?)
+    }
+
+    /// A note needs neither the lock nor a sync, since nothing depends on it for long.
+    pub fn set_private_note(&self, key: &str, note: &[u8]) -> Result<(), Error> {
+        let (project, name) = self.note_name(key)?;
+        let path = lock::private_folder(&project)?.join(name);
+        Ok(replace(&path, |file| file.write_all(note))?)
+    }
+
+    fn note_name(&self, key: &str) -> Result<(String, String), Error> {
+        let location = self.locate(None)?.ok_or_else(not_on_disk)?;
+        let about = [&location.within_project().folder, key].join("\0");
+        let name = format!("note-{}.json", &Fingerprint::of(about.as_bytes()).sha256[..24]);
+        Ok((location.project, name))
+    }
+
+    /// A small file below this handle's own folder.
+    pub fn read_setting(&self, path: &str) -> Result<Option<Vec<u8>>, Error> {
+        self.setting_path(path)?;
+        let bytes = self.own_folder()?.read(path, MOST_BYTES + 1)?;
+        if bytes.as_ref().is_some_and(|bytes| bytes.len() as u64 > MOST_BYTES) {
+            let message = format!("{path} is over the limit of {} MiB", MOST_BYTES >> 20);
+            return Err(Refusal::new(Code::TooLarge, message, "Make it smaller.").into());
+        }
+        Ok(bytes)
+    }
+
+    /// Replaces such a file atomically and durably, with the permissions that it had.
+    pub fn write_setting(&self, path: &str, text: &str) -> Result<(), Error> {
+        let path = self.setting_path(path)?;
+        Ok(replace(&path, |file| {
+            if let Ok(original) = fs::metadata(&path) {
+                file.set_permissions(original.permissions())?;
+            }
+            file.write_all(text.as_bytes())?;
+            file.sync_all()
+        })?)
+    }
+
+    /// Removes such a file, and the folders that this leaves empty.
+    pub fn remove_setting(&self, path: &str) -> Result<(), Error> {
+        let (root, path) = (Path::new(self.own_folder()?.root), self.setting_path(path)?);
+        fs::remove_file(&path).map_err(about(&path))?;
+        let mut above = path.ancestors().skip(1).take_while(|folder| *folder != root);
+        above.try_for_each(fs::remove_dir).ok();
+        Ok(())
+    }
+
+    fn own_folder(&self) -> io::Result<Folder<'_>> {
+        let Store::Disk { dir } = &*self.store else { return Err(not_on_disk()) };
+        Ok(Folder { root: dir, progress: None })
+    }
+
+    fn setting_path(&self, path: &str) -> Result<PathBuf, Error> {
+        let folder = self.own_folder()?;
+        let real = folder.real_path(path);
+        if Path::new(&real).is_absolute() {
+            let message = format!("{path} leads outside the project, to {real}");
+            let hint = "Replace the link with a file or folder of the project's own.";
+            return Err(Refusal::new(Code::InvalidInput, message, hint).into());
+        }
+        Ok(folder.path(&real))
+    }
+}
+
+fn not_on_disk() -> io::Error {
+    io::Error::other("the loop is not on disk")
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let write = || {
+        fs::create_dir_all(folder)?;
+        let mut hidden = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        fill(hidden.as_file_mut())?;
+        Ok(hidden.persist(path).map(drop)?)
+    };
+    write().map_err(about(path))
+}
