@@ -17,7 +17,7 @@ const FIRST_STEPS: &str = r#"  loop-station init --goal "Raise accuracy" --max-s
   loop-station next --agent CODEX    # the step that is due, and its command
   loop-station status
   loop-station audit
-  loop-station setup claude          # the skill and the hooks; or codex"#;
+  loop-station setup claude codex    # the skill and the hooks"#;
 
 const EXIT_STATUSES: &str =
     "  0 done, 1 refused or audit failed, 2 wrong usage, 3 `wait` ran out, 4 an I/O fault";

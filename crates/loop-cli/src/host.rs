@@ -22,6 +22,12 @@ impl Host {
         *flags.get_one("host").expect("the host is a required argument")
     }
 
+    pub fn all_in(flags: &ArgMatches) -> Vec<Self> {
+        let is_named =
+            |host: &Self| flags.get_many("host").into_iter().flatten().any(|h: &Self| h == host);
+        Self::value_variants().iter().copied().filter(is_named).collect()
+    }
+
     /// Its command, which is also the name that it usually has in a loop.
     pub fn name(self) -> &'static str {
         match self {
@@ -41,6 +47,16 @@ impl Host {
         match self {
             Self::Claude => ".claude/skills/loop-station/SKILL.md",
             Self::Codex => ".agents/skills/loop-station/SKILL.md",
+        }
+    }
+
+    pub fn first_use(self) -> &'static str {
+        match self {
+            Self::Claude => "In Claude Code, the skill is /loop-station.",
+            Self::Codex => {
+                "In Codex, the skill is $loop-station. Codex silently skips the hooks \
+                until you have trusted the project, and then the hooks in /hooks."
+            }
         }
     }
 

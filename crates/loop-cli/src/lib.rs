@@ -45,8 +45,10 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
 
 fn usage(error: &clap::Error, args: &[OsString]) -> Output {
     let mut output = Output::usage(error, args.iter().any(|arg| arg == "--json"));
+    let is_hook = args.iter().any(|arg| arg == "hook")
+        && grammar::skim(args).is_none_or(|invocation| matches!(&*invocation.name, "hook" | ""));
     // To a host, a hook's status 2 means "deny", so a typo in its settings would block every tool.
-    if output.status == WRONG_USAGE && grammar::skim(args).is_some_and(|i| i.name == "hook") {
+    if output.status == WRONG_USAGE && is_hook {
         output.status = REFUSED;
     }
     output

@@ -62,7 +62,10 @@ impl Station {
     /// Removes such a file, and the folders that this leaves empty.
     pub fn remove_setting(&self, path: &str) -> Result<(), Error> {
         let (root, path) = (Path::new(self.own_folder()?.root), self.setting_path(path)?);
-        fs::remove_file(&path).map_err(about(&path))?;
+        // Two hosts may share one file through a link.
+        if path.exists() {
+            fs::remove_file(&path).map_err(about(&path))?;
+        }
         let mut above = path.ancestors().skip(1).take_while(|folder| *folder != root);
         above.try_for_each(fs::remove_dir).ok();
         Ok(())

@@ -2,6 +2,8 @@
 
 mod settings;
 
+use std::path::Path;
+
 use clap::{Arg, ArgAction, Command};
 use loop_core::{Code, Error, Refusal};
 use loop_fs::Station;
@@ -13,12 +15,14 @@ use crate::output::{DONE, Output};
 
 /// Its last line marks the end of what is ours. That line must never change.
 const SKILL: &str = include_str!("SKILL.md");
+/// Heads the user's notes while the skill is not installed.
+const ORPHANED: &str = "<!-- Your notes, which `loop-station setup` puts back below its skill. -->";
 
 pub(crate) fn grammar() -> Command {
     let undo = Arg::new("undo").long("undo").action(ArgAction::SetTrue);
     Command::new("setup")
         .about("Install the skill and the hooks for Claude Code or Codex in this project")
-        .arg(Host::arg().help("The program to set up"))
+        .arg(Host::arg().num_args(1..).help("The programs to set up"))
         .arg(undo.help("Remove them again, and keep everything else"))
 }
 
@@ -41,33 +45,33 @@ impl Edit {
 }
 
 pub(crate) fn run(invocation: &Invocation) -> Output {
-    let (host, undo) = (Host::of(&invocation.flags), invocation.flags.get_flag("undo"));
-    let edits = match apply(invocation, host, undo) {
+    let (hosts, undo) = (Host::all_in(&invocation.flags), invocation.flags.get_flag("undo"));
+    let edits = match apply(&invocation.dir, &hosts, undo) {
         Ok(edits) => edits,
         Err(error) if invocation.json => return Output::json("setup", Err(error)),
         Err(error) => return Output::failure(&error),
     };
-    let notes = if undo { Vec::new() } else { notes(host) };
+    let notes = if undo { Vec::new() } else { notes(&hosts) };
     if invocation.json {
-        let files = edits.map(|edit| json!({"path": edit.path, "effect": edit.effect()}));
-        return Output::object(&json!({"host": host.name(), "files": files, "notes": notes}), DONE);
+        let files = edits.iter().map(|edit| json!({"path": edit.path, "effect": edit.effect()}));
+        return Output::object(&json!({"files": Vec::from_iter(files), "notes": notes}), DONE);
     }
-    let files = edits.map(|edit| format!("{:9}  {}\n", edit.effect(), edit.path));
-    let notes = notes.iter().map(|note| format!("\n{note}\n"));
-    Output { stdout: files.into_iter().chain(notes).collect(), ..Output::default() }
+    let files = edits.iter().map(|edit| format!("{:9}  {}\n", edit.effect(), edit.path));
+    let notes = notes.iter().map(|note| format!("note: {note}\n"));
+    Output { stdout: files.chain(notes).collect(), ..Output::default() }
 }
 
-/// Both files are judged before either is written.
-fn apply(invocation: &Invocation, host: Host, undo: bool) -> Result<[Edit; 2], Error> {
-    if !invocation.dir.is_dir() {
-        let message = format!("there is no folder {}", invocation.dir.display());
+/// All files are judged before any is written.
+fn apply(dir: &Path, hosts: &[Host], undo: bool) -> Result<Vec<Edit>, Error> {
+    if !dir.is_dir() {
+        let message = format!("there is no folder {}", dir.display());
         return Err(Refusal::new(Code::InvalidInput, message, "Name the project with -C.").into());
     }
-    let project = Station::at(&invocation.dir)?;
-    let edits = [
-        plan(&project, host.settings_path(), |old| settings::edit(old, host, undo))?,
-        plan(&project, host.skill_path(), |old| edit_skill(old, undo))?,
-    ];
+    let (project, mut edits) = (Station::at(dir)?, Vec::new());
+    for &host in hosts {
+        edits.push(plan(&project, host.settings_path(), |old| settings::edit(old, host, undo))?);
+        edits.push(plan(&project, host.skill_path(), |old| edit_skill(old, undo))?);
+    }
     for edit in edits.iter().filter(|edit| edit.old != edit.new) {
         match &edit.new {
             Some(text) => project.write_setting(edit.path, text)?,
@@ -98,11 +102,12 @@ fn edit_skill(old: Option<&str>, undo: bool) -> Result<Option<String>, String> {
     let (ours, notes) = match old.split_once(marker) {
         Some(parts) => parts,
         None if undo => return Ok(Some(old.to_owned())),
+        None if let Some(notes) = old.strip_prefix(ORPHANED) => ("", notes),
         None => return Err("it holds a skill that `setup` did not write".to_owned()),
     };
     let current = SKILL.split(marker).next().unwrap_or_default();
     Ok(match undo {
-        true => Some(notes.trim_start().to_owned()).filter(|notes| !notes.is_empty()),
+        true => (!notes.trim().is_empty()).then(|| [ORPHANED, notes].concat()),
         // Git may have changed the line ends.
         false if ours.lines().eq(current.lines()) => Some(old.to_owned()),
         false => Some([current, marker, notes].concat()),
@@ -110,18 +115,12 @@ fn edit_skill(old: Option<&str>, undo: bool) -> Result<Option<String>, String> {
 }
 
 /// What the user still has to do. Both hosts go on without a hook that cannot run.
-fn notes(host: Host) -> Vec<&'static str> {
+fn notes(hosts: &[Host]) -> Vec<&'static str> {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let is_on_path = std::env::split_paths(&search_path).any(|folder| {
         ["loop-station", "loop-station.exe"].iter().any(|name| folder.join(name).is_file())
     });
-    let mut notes = match host {
-        Host::Claude => vec!["In Claude Code, call the skill as /loop-station."],
-        Host::Codex => vec![
-            "Codex skips these hooks until you trust the project, and then the hooks in /hooks.",
-            "In Codex, call the skill as $loop-station.",
-        ],
-    };
+    let mut notes = Vec::from_iter(hosts.iter().map(|host| host.first_use()));
     if !is_on_path {
         notes.push("`loop-station` is not on PATH, and the hooks cannot run until it is.");
     }

@@ -1,0 +1,96 @@
+"""A scripted model on loopback, which speaks the Messages and the Responses API."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+STOP = "I am done."
+
+
+class Model(ThreadingHTTPServer):
+    """Answers with its turns in order, then always STOP. A turn is text, or (tool, input).
+
+    It is also the hosts' proxy, and refuses and records whatever is meant for another server.
+    """
+
+    def __init__(self, turns):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.turns = iter(turns)
+        self.requests = []
+        self.strays = []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def told(self, turn):
+        """What the host had told the model by the time of this turn."""
+        return json.dumps(self.requests[turn], ensure_ascii=False)
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def refuse(self):
+        if not self.path.startswith("/"):
+            self.server.strays.append(self.path)
+        self.send_error(404)
+
+    do_CONNECT = do_GET = do_HEAD = refuse
+
+    def do_POST(self):
+        stream = STREAMS.get(self.path.partition("?")[0])
+        if not stream:
+            return self.refuse()
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        turn = STOP
+        # A request without tools is a side job, such as a title or a summary.
+        if request.get("tools"):
+            self.server.requests.append(request)
+            turn = next(self.server.turns, STOP)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for kind, event in stream(turn, f"turn_{len(self.server.requests)}"):
+            data = json.dumps({"type": kind, **event})
+            self.wfile.write(f"event: {kind}\ndata: {data}\n\n".encode())
+
+
+def messages(turn, name):
+    if isinstance(turn, str):
+        block, reason = {"type": "text", "text": ""}, "end_turn"
+        delta = {"type": "text_delta", "text": turn}
+    else:
+        block, reason = {"type": "tool_use", "id": name, "name": turn[0], "input": {}}, "tool_use"
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn[1])}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": name, "type": "message", "role": "assistant", "content": [], "usage": usage}
+    yield "message_start", {"message": {**message, "model": "scripted"}}
+    yield "content_block_start", {"index": 0, "content_block": block}
+    yield "content_block_delta", {"index": 0, "delta": delta}
+    yield "content_block_stop", {"index": 0}
+    yield "message_delta", {"delta": {"stop_reason": reason}, "usage": usage}
+    yield "message_stop", {}
+
+
+def responses(turn, name):
+    if isinstance(turn, str):
+        content = [{"type": "output_text", "text": turn}]
+        item = {"type": "message", "role": "assistant", "content": content}
+    elif isinstance(turn[1], str):
+        item = {"type": "custom_tool_call", "call_id": name, "name": turn[0], "input": turn[1]}
+    else:
+        arguments = json.dumps(turn[1])
+        item = {"type": "function_call", "call_id": name, "name": turn[0], "arguments": arguments}
+    yield "response.created", {"response": {"id": name}}
+    yield "response.output_item.done", {"item": item}
+    yield "response.completed", {"response": {"id": name}}
+
+
+STREAMS = {"/v1/messages": messages, "/v1/responses": responses}
