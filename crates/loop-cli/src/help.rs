@@ -51,6 +51,11 @@ const EXAMPLES: &[&str] = &[
     "may-write --agent CODEX --path src/train.py",
     "audit",
     r#"audit --head "$(cat head.txt)""#,
+    r#"engine init --objective "Fit the curve" --gate "fit:Error is under 0.5""#,
+    r#"engine plan --id I1 --objective "Try a cubic.""#,
+    r#"engine trace --id T1 --iteration I1 --status completed --summary "0.4" --output run.csv"#,
+    r#"engine evaluate --id V1 --iteration I1 --gate fit --verdict fail --summary "Not yet.""#,
+    r#"engine decide --id X1 --iteration I1 --decision succeed --reason "The gate passes.""#,
 ];
 
 /// Adds the help of the command itself and of the profiles' groups.
@@ -73,8 +78,9 @@ pub(crate) fn after(operation: &str, fields: &[Field]) -> String {
     if let Some(flag) = prose.filter_map(|field| field.file_flag.as_ref()).next() {
         writeln!(text, "A text can come from a file, as in `--{flag} PATH`; `-` is stdin.\n").ok();
     }
-    let word = operation.replace('_', "-");
-    let mut examples = EXAMPLES.iter().filter(|e| e.split(' ').next() == Some(&word)).peekable();
+    let words = operation.replace('_', "-").replace('.', " ");
+    let is_its = |example: &&&str| example.split(" -").next() == Some(&words);
+    let mut examples = EXAMPLES.iter().filter(is_its).peekable();
     if examples.peek().is_some() {
         text += &heading("Examples:");
         text.extend(examples.map(|example| format!("\n  loop-station {example}")));
@@ -85,10 +91,11 @@ pub(crate) fn after(operation: &str, fields: &[Field]) -> String {
 pub(crate) fn value_name(field: &Field) -> &'static str {
     match field.kind {
         Kind::Text => match &*field.flag {
-            "path" | "file" | "artifact" | "source" | "output" | "output-root" => "PATH",
+            "path" | "file" | "artifact" | "source" | "output" | "output-root" | "input"
+            | "scan-report" => "PATH",
             "agent" | "reviewer" | "optional-reviewer" | "tester" | "about" | "by" | "axis"
             | "candidate" | "artifact-winner" | "metric" | "column" | "run" | "slug" | "id"
-            | "resource" | "busy" => "NAME",
+            | "resource" | "busy" | "iteration" | "capability" | "task" | "revision" => "NAME",
             "head" => "HASH",
             _ => "TEXT",
         },

@@ -95,7 +95,8 @@ impl Script {
                     _ if at != head && !(is_launcher && at > head) => {}
                     "cd" | "pushd" => dir.extend(rest.last()),
                     "apply_patch" => self.patches_in = Some(dir.clone()),
-                    "loop-station" | "loop_station" if !rest.first().is_some_and(|w| w == word) => {
+                    // A launcher may name the package first, as in `uv run --with`.
+                    "loop-station" | "loop_station" if rest.first() != Some(word) => {
                         self.calls.extend(call(rest, &dir, agent.clone()));
                         break;
                     }

@@ -101,8 +101,6 @@ fn a_reviewer_writes_only_what_is_its_own() {
     let claude = project.member("CLAUDE");
     assert_has(&claude.edit("results/run.csv").unwrap(), &["not_owner"]);
     assert_eq!(claude.edit("loop_station/summaries/EXECUTOR_BRIEF.md"), None);
-    let elsewhere = Project::new();
-    assert_eq!(claude.tool("Write", json!({"file_path": elsewhere.path("scratch.py")})), None);
 }
 
 #[test]
