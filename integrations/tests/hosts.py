@@ -54,7 +54,13 @@ class Host:
         """Runs one conversation to its end, and gives the model that saw it."""
         with Model(turns) as model:
             command, own = self.prepare(model)
-            run([*command, *options, "--", prompt], self.project, **self.isolation(model), **own, **env)
+            run(
+                [*command, *options, "--", prompt],
+                self.project,
+                **self.isolation(model),
+                **own,
+                **env,
+            )
         assert model.strays == []
         return model
 
@@ -120,12 +126,18 @@ class Codex(Host):
     def hooks(self, model):
         """The project's hooks, as Codex itself lists them."""
         calls = [
-            {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "0"}}},
+            {
+                "id": 1,
+                "method": "initialize",
+                "params": {"clientInfo": {"name": "test", "version": "0"}},
+            },
             {"id": 2, "method": "hooks/list", "params": {"cwds": [str(self.project)]}},
         ]
         env = {"PATH": SEARCH_PATH, **self.isolation(model)}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen(["codex", "app-server"], cwd=self.project, env=env, **pipes) as server:
+        with subprocess.Popen(
+            ["codex", "app-server"], cwd=self.project, env=env, **pipes
+        ) as server:
             for call in calls:
                 print(json.dumps(call), file=server.stdin, flush=True)
                 reply = next(r for r in map(json.loads, server.stdout) if r.get("id") == call["id"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hosts import Claude, Codex, run
+
 from model import STOP
 
 MANUAL = Path(__file__).parents[2] / "docs" / "hosts.md"

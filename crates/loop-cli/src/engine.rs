@@ -37,7 +37,6 @@ fn from_home(path: impl AsRef<Path>) -> PathBuf {
 }
 
 /// Runs an engine operation.
-#[allow(dead_code)]
 pub(crate) fn operate(invocation: &Invocation) -> Output {
     let name = invocation.name.as_str();
     let (station, fields) = match prepare(invocation) {
@@ -52,13 +51,6 @@ pub(crate) fn operate(invocation: &Invocation) -> Output {
     let project = station.project().unwrap_or_default();
     let output = answer.and_then(|reply| as_original(name, &station, &project, &reply));
     output.unwrap_or_else(|error| failure(&error, &project))
-}
-
-pub(crate) fn output(invocation: &Invocation, _: &Value, answer: Result<Value, Error>) -> Output {
-    match answer {
-        Ok(reply) => Output::reply(&invocation.name, &reply, render::outline(&reply)),
-        Err(error) => Output::failure(&error),
-    }
 }
 
 fn real(path: &Path) -> Result<PathBuf, Error> {

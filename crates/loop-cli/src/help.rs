@@ -56,6 +56,9 @@ const EXAMPLES: &[&str] = &[
     r#"engine trace --id T1 --iteration I1 --status completed --summary "0.4" --output run.csv"#,
     r#"engine evaluate --id V1 --iteration I1 --gate fit --verdict fail --summary "Not yet.""#,
     r#"engine decide --id X1 --iteration I1 --decision succeed --reason "The gate passes.""#,
+    r#"cycle init --repository acme/app --verification "make test""#,
+    "cycle select --candidates candidates.json",
+    "cycle verify --commit 4f2a9c1 --exit-code 1 --failure test_parse",
 ];
 
 /// Adds the help of the command itself and of the profiles' groups.

@@ -37,6 +37,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let output = match grammar::parse(&args) {
         Ok(invocation) if invocation.name == "hook" => hook::run(&invocation),
         Ok(invocation) if invocation.name == "setup" => setup::run(&invocation),
+        Ok(invocation) if invocation.name.starts_with("engine.") => engine::operate(&invocation),
         Ok(invocation) => operate(&invocation),
         Err(error) => usage(&error, &args),
     };
@@ -60,21 +61,14 @@ fn agent_from_environment() -> Option<String> {
 
 fn operate(invocation: &Invocation) -> Output {
     let name = invocation.name.as_str();
-    let mut fields = Value::Null;
     let answer = Station::at(&invocation.dir).and_then(|station| {
         let station = invocation.on_clock(station)?;
-        fields = Value::Object(fields_of(invocation)?);
-        let reply = progress::call(&station, name, &fields)?;
-        Ok((station, reply))
+        let reply = progress::call(&station, name, &fields_of(invocation)?.into())?;
+        Ok((reply, station.now()))
     });
     match answer {
-        _ if invocation.json => Output::json(name, answer.map(|(_, reply)| reply)),
-        _ if name.starts_with("engine.") => {
-            engine::output(invocation, &fields, answer.map(|(_, reply)| reply))
-        }
-        Ok((station, reply)) => {
-            Output::reply(name, &reply, render::reply(name, &reply, station.now()))
-        }
+        _ if invocation.json => Output::json(name, answer.map(|(reply, _)| reply)),
+        Ok((reply, now)) => Output::reply(name, &reply, render::reply(name, &reply, now)),
         Err(error) => Output::failure(&error),
     }
 }

@@ -19,7 +19,7 @@ impl Station {
     pub fn private_note(&self, key: &str) -> Result<Option<Vec<u8>>, Error> {
         let (project, name) = self.note_name(key)?;
         let folder = Folder { root: &project, progress: None };
-        Ok(folder.read(&format!(".loop-station/{name}"), MOST_BYTES)?)
+        Ok(folder.read(&format!("{}/{name}", lock::PRIVATE_FOLDER), MOST_BYTES)?)
     }
 
     /// A note needs neither the lock nor a sync, since nothing depends on it for long.

@@ -195,8 +195,10 @@ impl Hook<'_> {
     }
 }
 
+/// What lies outside the project, such as a scratch file or the host's own notes, is not judged.
 fn refusal_of(station: &Station, agent: &str, path: &Path) -> Option<Refusal> {
-    let path = std::path::absolute(path).ok()?;
+    let (real, project) = (Station::at(path).ok()?.project()?, station.project()?);
+    let path = Some(real).filter(|real| real.starts_with(project))?;
     match station.run(&MayWrite::new(agent, path.to_str()?)) {
         Err(Error::Refused(refusal)) => Some(refusal).filter(verdict::forbids),
         _ => None,

@@ -101,6 +101,7 @@ fn a_reviewer_writes_only_what_is_its_own() {
     let claude = project.member("CLAUDE");
     assert_has(&claude.edit("results/run.csv").unwrap(), &["not_owner"]);
     assert_eq!(claude.edit("loop_station/summaries/EXECUTOR_BRIEF.md"), None);
+    assert_eq!(claude.edit("../scratch.py"), None);
 }
 
 #[test]
@@ -192,7 +193,7 @@ fn a_reviewer_that_the_loop_does_not_know_is_not_told_to_execute() {
 #[test]
 fn nobody_is_held_when_the_loop_asks_the_user_or_has_ended() {
     let ask = "decide --agent CODEX --decision ask_user --reason 'Which data set?'";
-    for steps in [&[START, SUBMIT, ask][..], &[&format!("{APPROVE} stop")]] {
+    for steps in [&[START, SUBMIT, READY, REVIEW, ask][..], &[&format!("{APPROVE} stop")]] {
         let project = Project::after(steps);
         assert_eq!(["CODEX", "CLAUDE"].map(|agent| project.member(agent).stop()), [None, None]);
     }

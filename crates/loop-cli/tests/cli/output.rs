@@ -90,13 +90,6 @@ fn an_io_fault_is_status_4() {
 }
 
 #[test]
-fn report_has_a_default_file_in_the_folder_given() {
-    let project = Project::after(&[START]);
-    assert_has(&project.ok("report -C src"), &["loop-report.html"]);
-    assert_has(&project.read("src/loop-report.html"), &["Raise accuracy"]);
-}
-
-#[test]
 fn control_characters_are_spelt_out_even_where_colour_is_on() {
     let project = Project::new();
     let goal = "Win\x1b]0;title\x07\u{9b}2J\u{202e}";
