@@ -1,0 +1,82 @@
+//! The bytes that the original tool must be able to read.
+
+use serde_json::json;
+
+use crate::*;
+
+#[test]
+fn a_record_is_laid_out_as_python_would() {
+    let mut project = planned();
+    project.now = "2026-03-02T09:00:00.250Z".parse().unwrap();
+    let fields =
+        json!({"summary": "25 °C\n\"ok\"", "cost": 1e16, "duration_seconds": 5e-5, "outputs": []});
+    project.call("engine.trace", with(trace(1), fields));
+    let line = project.read(TRACES);
+    let (before, seal) = line.split_once("\"loop_station\": {").unwrap();
+    assert_eq!(
+        [before, seal.split_once("}, ").unwrap().1].concat(),
+        "{\"capability_ids\": [], \"cost\": 1e+16, \"created_at\": \"2026-03-02T09:00:00.250000+00:00\", \
+         \"duration_seconds\": 5e-05, \"id\": \"T1\", \"iteration_id\": \"I1\", \"outputs\": [], \
+         \"schema\": \"codex-science.loop-trace.v1\", \"status\": \"completed\", \
+         \"summary\": \"25 °C\\n\\\"ok\\\"\"}\n"
+    );
+}
+
+#[test]
+fn the_contract_has_the_defaults_and_the_slugs() {
+    let mut project = study();
+    let objective = format!("5 µm (Zürich) {}", "x".repeat(60));
+    let reply =
+        project.call("engine.init", json!({"objective": objective, "gates": ["My Gate: a: b "]}));
+    assert_eq!(reply["loop_id"], format!("loop-5-m-z-rich-{}", "x".repeat(37)));
+    let contract = project.read(CONTRACT);
+    assert!(contract.contains(
+        "  \"limits\": {\n    \"budget\": {\n      \"limit\": null,\n      \"unit\": null\n    },\n    \
+         \"max_iterations\": 8,\n    \"min_progress\": 0.01,\n    \"stall_limit\": 2\n  },\n"
+    ));
+    assert!(
+        contract.contains("{\n      \"description\": \"a: b\",\n      \"id\": \"my-gate\"\n    }")
+    );
+    let korean = study().call("engine.init", json!({"objective": "온도", "gates": ["fit"]}));
+    assert_eq!(korean["loop_id"], "loop-study");
+}
+
+#[test]
+fn the_handoff_reports_gates_decision_and_next_action() {
+    let mut project = judged("fail");
+    project.call("engine.decide", decision(1, "continue"));
+    assert_eq!(
+        project.read(HANDOFF),
+        "# Loop handoff\n\nStatus: `continue`  \nIteration: `I1`  \nObjective: Fit the curve\n\n\
+         ## Latest gate results\n\n- `fit`: `fail` — Checked\n\n## Decision\n\nSo it is\n\n\
+         ## Next falsifiable action\n\nAdd a term\n"
+    );
+}
+
+/// Seals are stored in users' ledgers, so what they hash may never change.
+#[test]
+fn the_head_of_a_known_history_stays_the_same() {
+    let mut project = judged("pass");
+    project.call("engine.decide", decision(1, "succeed"));
+    assert_eq!(
+        project.status()["head"],
+        "dd9870868996f74e502228db1112b325b71897f0e84766fcac248a74067e8213"
+    );
+}
+
+#[test]
+fn records_of_both_tools_can_alternate() {
+    let mut project = judged("fail");
+    project.advance(9);
+    let mut theirs = project.clone();
+    theirs.call("engine.trace", with(trace(1), json!({"id": "T2"})));
+    as_original(&mut theirs, "/lab");
+    let added = theirs.read(TRACES).lines().last().unwrap().to_owned();
+    project.write(TRACES, project.read(TRACES) + &added + "\n");
+    project.now = "2020-01-01T00:00:00Z".parse().unwrap();
+    project.call("engine.evaluate", evaluation(1, "pass"));
+    project.call("engine.decide", decision(1, "succeed"));
+    assert_eq!(project.findings(), [""; 0], "the seals give the order, whatever the clocks say");
+    project.edit(TRACES, "\"summary\":\"Ran\"", "\"summary\":\"Won\"");
+    assert_eq!(project.findings(), ["error history_broken"]);
+}
