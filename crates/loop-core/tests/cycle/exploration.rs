@@ -16,7 +16,7 @@ fn count(steps: &[Value], name: &str) -> u64 {
     steps.iter().filter(|step| step.get(name).is_some()).count() as u64
 }
 
-/// The same moves in every state, on the commit of the moment. A second cycle is never begun.
+/// Moves in and out of turn, on the commit of the moment. A second cycle is never begun.
 fn menu(project: &Project) -> Vec<Move> {
     let steps = steps(project);
     let repairs = count(&steps, "repair");
@@ -30,10 +30,12 @@ fn menu(project: &Project) -> Vec<Move> {
         ("cycle.review", review(repairs, "pass")),
         ("cycle.review", review(repairs, "fail")),
         ("cycle.review", with(review(repairs, "pass"), json!({"agent": "codex"}))),
-        ("cycle.stop", json!({"condition": "human_decision", "reason": "Ask"})),
         ("cycle.receipt", json!({})),
         ("cycle.handoff", json!({"posted": "there"})),
     ]);
+    // Before the first repair, a stop meets every state of the machine.
+    let stop = ("cycle.stop", json!({"condition": "human_decision", "reason": "Ask"}));
+    menu.extend((repairs == 0).then_some(stop));
     menu.into_iter().map(|(op, fields)| Move::Call(op, fields)).collect()
 }
 

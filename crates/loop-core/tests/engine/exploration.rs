@@ -22,7 +22,7 @@ fn menu(project: &Project) -> Vec<Move> {
             ("engine.decide", decision(n, "stop")),
         ]
     };
-    let rerun = ("engine.trace", with(trace(1), json!({"id": "T0", "cost": 3})));
+    let rerun = ("engine.trace", with(trace(1), json!({"id": "T0", "cost": 6})));
     let another = ("engine.plan", plan(project.read(ITERATIONS).lines().count() as u32 + 1));
     let all = (1..=MOST_ITERATIONS).flat_map(steps).chain([rerun, another]);
     all.map(|(op, fields)| Move::Call(op, fields)).collect()

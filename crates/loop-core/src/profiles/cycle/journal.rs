@@ -40,11 +40,14 @@ pub(super) fn numbers(draft: &Draft) -> Result<Vec<u32>> {
 }
 
 impl Journal {
+    fn unwritten(number: u32, opening: Box<Opening>, at: Timestamp) -> Self {
+        let (cycle, last_step) = (Cycle::open(*opening.clone(), at), Step::Discover(opening));
+        Self { number, cycle, heads: Vec::new(), last_step, text: String::new() }
+    }
+
     pub fn begin(number: u32, opening: Opening, at: Timestamp) -> Self {
-        let (cycle, step) = (Cycle::open(opening.clone(), at), Step::Discover(opening.into()));
-        let mut journal =
-            Self { number, cycle, heads: Vec::new(), last_step: step.clone(), text: String::new() };
-        journal.note(step, at);
+        let mut journal = Self::unwritten(number, opening.into(), at);
+        journal.note(journal.last_step.clone(), at);
         journal
     }
 
@@ -73,7 +76,7 @@ impl Journal {
             heads.push(hash);
             match (&mut journal, json::typed(&step).map_err(unreadable)?) {
                 (None, Step::Discover(opening)) => {
-                    journal = Some(Self::begin(number, *opening, at))
+                    journal = Some(Self::unwritten(number, opening, at))
                 }
                 (None, _) => {
                     return Err(unreadable("a cycle must start with discover".into()).into());
