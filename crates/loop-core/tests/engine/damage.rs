@@ -100,6 +100,7 @@ fn saving_a_file_another_way_is_no_edit() {
         let text = project.read(file).replace(": 0.0,", ": 0,").replace("\": ", "\":");
         project.write(file, format!("\u{feff}\r\n{}\r\n", text.replace('\n', "\r\n")));
     }
+    project.edit(CONTRACT, "+00:00", "Z");
     project.edit(TRACES, "{", "{\"their_key\": [1], ");
     assert_eq!(project.status()["head"], head);
     project.call("engine.trace", with(trace(1), json!({"id": "T2"})));

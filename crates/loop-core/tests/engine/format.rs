@@ -60,7 +60,7 @@ fn the_head_of_a_known_history_stays_the_same() {
     project.call("engine.decide", decision(1, "succeed"));
     assert_eq!(
         project.status()["head"],
-        "dd9870868996f74e502228db1112b325b71897f0e84766fcac248a74067e8213"
+        "22f6aee7c4ff9393bc903f2f54b381c9cb5d5f5417652d0dc9e387d94196bcfb"
     );
 }
 

@@ -147,9 +147,11 @@ impl Receipt {
         require!(!parts.any(Value::is_array), "claim, work_item and each command must be objects");
         let receipt: Self = json::typed(value).map_err(Refusal::invalid)?;
         require!(receipt.schema_version == 1, "schema_version must be 1");
-        for text in [&receipt.timestamp, &receipt.claim.claimed_at] {
+        for (key, text) in
+            [("timestamp", &receipt.timestamp), ("claimed_at", &receipt.claim.claimed_at)]
+        {
             let is_time = text.parse().is_ok_and(|at| time(at) == *text);
-            require!(is_time, "{text:?} is no time of the form YYYY-MM-DDTHH:MM:SSZ");
+            require!(is_time, "{key} {text:?} is no time of the form YYYY-MM-DDTHH:MM:SSZ");
         }
         let unmet = receipt.demands().into_iter().filter(|(holds, _)| !holds);
         let unmet: Vec<_> = unmet.map(|(_, demand)| demand).collect();
@@ -241,7 +243,7 @@ impl Receipt {
 
 /// Others' text in a code span, where it can mention nobody and load nothing.
 fn code(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = text.replace(char::is_control, " ").split_whitespace().collect::<Vec<_>>().join(" ");
     match text.split(|c| c != '`').map(str::len).max().unwrap_or(0) {
         0 if text.is_empty() => "(none)".into(),
         0 => format!("`{text}`"),

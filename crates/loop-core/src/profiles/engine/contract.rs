@@ -91,8 +91,10 @@ impl Contract {
         Ok(contract)
     }
 
+    /// Neither layout nor the spelling of its time changes this.
     pub fn digest(&self) -> String {
-        sha256_of_json(self)
+        let Self { id, authority, objective, required_gates, limits, forked_from, .. } = self;
+        sha256_of_json(&(id, authority, objective, required_gates, limits, forked_from))
     }
 
     pub fn gates(&self) -> impl Iterator<Item = &str> {
