@@ -35,7 +35,8 @@ pub struct Method {
 fn write() -> Record {
     let reader = Reader { definitions: &Default::default(), taken: &[] };
     let mut record = reader.record("Write", schema_for!(Write).as_value());
-    for field in record.fields.iter_mut().filter(|field| field.kind == Type::Path) {
+    for field in record.fields.iter_mut().filter(|field| field.kind.members().contains(&Type::Path))
+    {
         field.kind = Type::Text;
     }
     record
