@@ -8,7 +8,7 @@ from typing import Any
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
-SEEDS = range(10)
+SEEDS = range(16)
 TRAINING_IMAGES = 200
 
 
@@ -22,11 +22,9 @@ def train(source: Path, C: float, gamma: float) -> list[dict[str, Any]]:
             range(len(labels)), train_size=TRAINING_IMAGES, stratify=labels, random_state=seed
         )
         model = fit(images[seen], labels[seen], C, gamma)
-        metrics = {
-            "accuracy": model.score(images[held_out], labels[held_out]),
-            "support_vectors": len(model.support_),
-        }
         predicted = model.predict(images[held_out]).tolist()
+        accuracy = (labels[held_out] == predicted).mean()
+        metrics = {"accuracy": accuracy, "support_vectors": len(model.support_)}
         runs.append({"seed": seed, "metrics": metrics, "images": held_out, "predicted": predicted})
     return runs
 

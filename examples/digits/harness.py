@@ -35,8 +35,7 @@ PLAN: dict[int, tuple[str, str, dict[str, Any]]] = {
 
 def execute(session: Session, project: Path, best: str | None) -> None:
     _, candidate, change = PLAN[session.number]
-    settings = {**(results(project, best)["settings"] if session.number > 1 and best else {})}
-    settings.update(change)
+    settings = (results(project, best)["settings"] if best else {}) | change
     if shifts := settings.pop("shifts", None):
         reason = "No setting adds training data."
         variant = session.variant(slug=candidate, reason=reason, sources=["model.py"])

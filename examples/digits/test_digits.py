@@ -39,7 +39,7 @@ def test_it_carries_on_after_each_kill_and_ends_with_a_clean_loop(tmp_path):
     assert status.retired == ["gamma", "penalty"]
     assert status.best == "shift-sideways"
     assert station.compare(candidate="shift-4-ways").gates[0].holds is False
-    assert station.compare(candidate="gamma-0.05").samples == 10
+    assert station.compare(candidate="gamma-0.05").samples == 16
     assert station.audit().findings == []
     reviews = [s for s in station.log().signals if (s.agent, s.status) == ("CHECKER", "DONE")]
     assert [review.session for review in reviews] == list(range(1, 9))

@@ -1,6 +1,6 @@
 //! The published JSON Schemas.
 
-use loop_core::{Change, Refusal, operations};
+use loop_core::{Change, Refusal, operations, record_schemas};
 use schemars::generate::SchemaSettings;
 use schemars::{SchemaGenerator, schema_for};
 use serde_json::{Map, Value, json};
@@ -15,6 +15,7 @@ pub fn all() -> Vec<(&'static str, Value)> {
         ("refusal", schema_for!(Refusal).into()),
         ("change", schema_for!(Change).into()),
     ];
+    schemas.extend(record_schemas().into_iter().map(|(name, schema)| (name, schema.into())));
     for (_, schema) in &mut schemas {
         schema["$comment"] = NOTICE.into();
     }

@@ -62,7 +62,7 @@ export class Session extends SessionOperations {
 /** @internal */
 export async function* turns(
   run: Run,
-  role: Role | undefined,
+  role: Role,
   { agent, signal, axis, resources }: SessionsOptions,
 ): AsyncGenerator<Session, void> {
   const station = new Operations(run);

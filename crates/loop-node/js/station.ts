@@ -74,7 +74,7 @@ export class Station extends Operations {
    * again once its next step is due. A body that does not take the step that was due is an error.
    */
   sessions(options: SessionsOptions): AsyncGenerator<Session, void> {
-    return turns(this._run, undefined, options);
+    return turns(this._run, "EXECUTOR", options);
   }
 
   /**

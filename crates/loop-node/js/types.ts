@@ -553,7 +553,7 @@ export interface Write {
   /** It holds nothing that the next command could not write again, so it needs no sync. */
   regenerable?: boolean | null | undefined;
   /** The file to copy. */
-  from?: Path | string | null | undefined;
+  from?: string | null | undefined;
   /** The hash that the kernel saw. */
   sha256?: string | null | undefined;
 }

@@ -159,4 +159,10 @@ impl Project {
     pub fn remove(&self, path: String) -> Result<bool> {
         self.with_files(|files| files.remove(&path).is_some())
     }
+
+    #[napi(catch_unwind)]
+    pub fn export(&self, path: String) -> AsyncTask<Job<Project>> {
+        let station = self.station.clone();
+        on_the_pool(move || Project::new(station.export(&path)))
+    }
 }

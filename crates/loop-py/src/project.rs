@@ -101,4 +101,8 @@ impl Project {
     fn remove(&self, py: Python<'_>, path: &str) -> PyResult<bool> {
         self.with_files(py, |files| files.remove(path).is_some())
     }
+
+    fn export(&self, py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| self.0.export(path)).map(Self).or_raise()
+    }
 }

@@ -59,4 +59,5 @@ def test_the_manual_runs(tmp_path):
     page = (ROOT / "docs/python.md").read_text("utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     assert "station.sessions(" in code
-    subprocess.run([sys.executable, "-W", "error", "-c", code], cwd=tmp_path, check=True)
+    (tmp_path / "manual.py").write_text(code, "utf-8")
+    subprocess.run([sys.executable, "-W", "error", "manual.py"], cwd=tmp_path, check=True)

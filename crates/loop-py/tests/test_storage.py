@@ -31,7 +31,7 @@ def test_a_saved_station_carries_on_apart_from_the_original(station, clock):
     restored = Station.from_saved(station.save(), clock=clock)
     assert dict(restored.files) == dict(station.files)
     restored.submit(agent="A", report="R", proposal="P")
-    assert (station.status().phase, restored.status().phase) == ("executing", "self_review")
+    assert (station.status().phase, restored.status().phase) == ("executing", "deciding")
 
 
 def test_a_damaged_save_is_refused(station):

@@ -36,7 +36,7 @@ class AsyncStation(AsyncOperations):
         self, *, agent: str, axis: Axis = None, resources: Iterable[str] = ()
     ) -> AsyncIterator[AsyncSession]:
         """See `Station.sessions`."""
-        return Turns(agent, None, axis, resources).each_async(self)
+        return Turns(agent, "EXECUTOR", axis, resources).each_async(self)
 
     def reviews(self, *, agent: str) -> AsyncIterator[AsyncSession]:
         """See `Station.reviews`."""

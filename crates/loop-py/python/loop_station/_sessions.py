@@ -71,7 +71,7 @@ class AsyncSession(_Turn, AsyncSessionOperations):
 
 class Turns:
     def __init__(
-        self, agent: str, role: Role | None, axis: Axis = None, resources: Iterable[str] = ()
+        self, agent: str, role: Role, axis: Axis = None, resources: Iterable[str] = ()
     ) -> None:
         self.who: dict[str, Any] = {"agent": agent, "role": role}
         self._axis = axis

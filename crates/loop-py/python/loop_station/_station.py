@@ -77,7 +77,7 @@ class Station(Constructors, Operations):
         Raises:
             RuntimeError: The body did not take the step that was due.
         """
-        return Turns(agent, None, axis, resources).each(self)
+        return Turns(agent, "EXECUTOR", axis, resources).each(self)
 
     def reviews(self, *, agent: str) -> Iterator[Session]:
         """Stand by as a reviewer until the loop ends, and hand over each session to review.

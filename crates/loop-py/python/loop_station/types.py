@@ -563,7 +563,7 @@ Write = TypedDict("Write", {
     "path": "Required[str]",
     "text": "str",
     "regenerable": "bool",
-    "from": "StrPath | str",
+    "from": "str",
     "sha256": "str",
 }, total=False)
 """One write. Paths are inside the project, and missing folders are made.
