@@ -75,8 +75,9 @@ impl Hook<'_> {
     fn answer(&self) -> Option<Verdict> {
         match &self.event.moment {
             Moment::Tool { paths, calls, will_run } => {
-                let mut approvals = calls.iter().filter(|call| call.operation == "approve");
-                if approvals.any(|call| !self.loops_of(call).is_empty()) {
+                let approvals = calls.iter().filter(|call| call.operation == "approve");
+                let mut dirs = approvals.flat_map(|call| [self.dir(), call.dir.clone()]);
+                if dirs.any(|dir| !self.loops(&dir).is_empty()) {
                     return Some(verdict::approval());
                 }
                 let denial = self.edit(paths);
@@ -116,11 +117,6 @@ impl Hook<'_> {
         self.event.cwd.join(&self.invocation.dir)
     }
 
-    /// A folder that does not exist was probably a variable, which only the shell can expand.
-    fn loops_of(&self, call: &Call) -> Vec<Station> {
-        self.loops(&if call.dir.is_dir() { call.dir.clone() } else { self.dir() })
-    }
-
     /// Each loop in reach, with this conversation's part in it.
     fn loops_here(&self) -> Vec<(Station, Option<Member>)> {
         let (stations, named) = (self.loops(&self.dir()), agent_from_environment());
@@ -153,7 +149,9 @@ impl Hook<'_> {
 
     fn remember(&self, call: &Call) -> Option<()> {
         let agent = call.acts_as.as_ref()?.to_uppercase();
-        let [station] = &self.loops_of(call)[..] else { return None };
+        // A folder that does not exist was probably a variable, which only the shell can expand.
+        let dir = if call.dir.is_dir() { call.dir.clone() } else { self.dir() };
+        let [station] = &self.loops(&dir)[..] else { return None };
         let known = self.recall(station).filter(|member| member.agent == agent);
         let mut member = known.unwrap_or(Member { agent, ..Member::default() });
         if call.operation == "wait" || call.operation == "start" {

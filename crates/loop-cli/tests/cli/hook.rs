@@ -144,7 +144,7 @@ fn no_conversation_may_approve() {
     let project = Project::after(&[]);
     for chat in [project.member("CODEX"), project.chat("outsider"), project.chat("")] {
         assert_has(&chat.bash(&format!("loop-station {APPROVE} stop")).unwrap(), &["user"]);
-        assert!(chat.bash("cd /; cd \"$PROJECT\" && loop-station approve").is_some());
+        assert!(chat.bash("(cd ..; ls); loop-station -C $RUN approve").is_some());
         assert_eq!(chat.bash("echo 'Please run: loop-station approve --kind stop'"), None);
     }
 }
