@@ -6,18 +6,25 @@ use std::ops::Range;
 
 use super::labels::label;
 use super::markdown::{bullet, heading, inline, plain};
-use super::words::same;
+use super::words::{fold, same};
 
 const BOM: &str = "\u{feff}";
 
 #[derive(Clone, Default)]
 pub(crate) struct Fields {
     lines: Vec<String>,
-    /// Each heading's line and level.
-    headings: Vec<(usize, usize)>,
+    headings: Vec<Heading>,
     fences: Vec<Range<usize>>,
     crlf: bool,
     bom: bool,
+}
+
+#[derive(Clone)]
+struct Heading {
+    at: usize,
+    level: usize,
+    /// Bare and folded.
+    name: String,
 }
 
 /// A name without what decorates it: `✅ Tasks (7)` and `Tasks: second part` are `Tasks`.
@@ -74,7 +81,8 @@ impl Fields {
         self.fences = marks.chunks_exact(2).map(|pair| pair[0]..pair[1] + 1).collect();
         let headings = self.unfenced().filter(|(_, line)| heading(line).is_some());
         let level = |line: &str| line.trim_start().chars().take_while(|c| *c == '#').count();
-        self.headings = headings.map(|(at, line)| (at, level(line))).collect();
+        let read = |(at, line)| Heading { at, level: level(line), name: fold(bare(line)) };
+        self.headings = headings.map(read).collect();
     }
 
     pub fn is_fenced(&self, at: usize) -> bool {
@@ -90,11 +98,12 @@ impl Fields {
     /// The lines below each heading of this name.
     fn sections(&self, name: &str) -> Vec<Range<usize>> {
         let mut sections: Vec<Range<usize>> = Vec::new();
-        for (index, &(at, level)) in self.headings.iter().enumerate() {
-            let nested = sections.last().is_some_and(|section| section.contains(&at));
-            if !nested && same(bare(&self.lines[at]), name) {
-                let next = self.headings[index + 1..].iter().find(|next| next.1 <= level.max(2));
-                sections.push(at + 1..next.map_or(self.lines.len(), |next| next.0));
+        let wanted = fold(name);
+        for (index, Heading { at, level, name }) in self.headings.iter().enumerate() {
+            if *name == wanted && !sections.last().is_some_and(|outer| outer.contains(at)) {
+                let next =
+                    self.headings[index + 1..].iter().find(|next| next.level <= 2.max(*level));
+                sections.push(at + 1..next.map_or(self.lines.len(), |next| next.at));
             }
         }
         sections
@@ -126,10 +135,10 @@ impl Fields {
         let Some(section) = self.sections(name).into_iter().next() else {
             return self.labelled(name, usize::MAX);
         };
-        let first_section = self.headings.iter().find(|(_, level)| *level > 1);
+        let first_section = self.headings.iter().find(|heading| heading.level > 1);
         let title = section.start - 1;
         let in_title = label(&self.lines[title]).map(|(_, value)| (title, value));
-        (self.labelled(name, first_section.map_or(0, |(at, _)| *at)).or(in_title))
+        (self.labelled(name, first_section.map_or(0, |heading| heading.at)).or(in_title))
             .filter(|(_, value)| !value.is_empty())
             .or_else(|| self.filled(section).next().map(|(at, line)| (at, line.trim())))
     }

@@ -12,7 +12,9 @@ fn menu(tasks: u32) -> Vec<Move> {
         let result = json!({"task": task, "result": "r"});
         let verdict = |word| json!({"task": task, "verdict": word, "reason": "r"});
         moves.extend(["tasks.research", "tasks.execute"].map(|op| Move::Call(op, result.clone())));
-        moves.extend(["CLEAN", "BLOCK"].map(|word| Move::Call("tasks.audit", verdict(word))));
+        // With a BLOCK on the second task too, there would be over 2,000 states.
+        let audits = ["CLEAN", "BLOCK"].into_iter().take(if task == 1 { 2 } else { 1 });
+        moves.extend(audits.map(|word| Move::Call("tasks.audit", verdict(word))));
         moves.extend(["pass", "fail"].map(|word| Move::Call("tasks.verify", verdict(word))));
     }
     moves

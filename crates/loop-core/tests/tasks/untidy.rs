@@ -67,8 +67,7 @@ fn a_status_that_disagrees_only_warns() {
 
 #[test]
 fn older_and_misplaced_folders_are_found() {
-    let old_plan =
-        "# Loop Plan\n## Goal\nOpen the shop\n## Tasks\n- [x] One\n- [ ] Two\n- [ ] Three\n";
+    let old_plan = "# Loop Plan\n## Goal\nOpen the shop\n## Tasks\n- [x] One\n**Mode:** dark\n**Goal:** Pretty\n- [ ] Two\n- [ ] Three\n";
     for (path, id, ended) in [
         ("loop-stack", "open-shop", false),
         (

@@ -14,7 +14,7 @@ use crate::replies::State;
 use crate::text::markdown::shell_word;
 use crate::text::words::fold;
 use crate::text::{decode_lossy, json};
-use crate::{Files, Location, Protocol, Refusal, Span, Timestamp};
+use crate::{Files, Kind, Location, Protocol, Refusal, Span, Timestamp};
 
 pub(super) const RUNS: &str = "exp/agent_loop";
 pub(super) const STATE: &str = "state.json";
@@ -54,6 +54,15 @@ pub(super) fn loops_at(files: &dyn Files, dir: &str) -> Vec<Location> {
             .filter_map(|folder| workspace(&folder))
             .collect()
     })
+}
+
+fn has_a_file(draft: &Draft, folder: &str) -> Result<bool> {
+    for entry in draft.list(folder)? {
+        if entry.kind != Kind::Folder || has_a_file(draft, &join(folder, &entry.name))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub(super) struct Workspace {
@@ -121,17 +130,20 @@ impl Workspace {
         Ok((path, record))
     }
 
-    /// The numbers of the loops that have a folder, in order.
+    /// The numbers of the loops that have a file, in order. Git keeps no empty folder.
     pub fn loops(&self, draft: &Draft) -> Result<Vec<u32>> {
         let number = |name: &str| {
             let number = name.strip_prefix("loops")?.parse::<u32>().ok()?;
             (name == format!("loops{number:03}")).then_some(number)
         };
-        let mut numbers: Vec<_> = draft
-            .list(&self.file("loops"))?
-            .iter()
-            .filter_map(|entry| number(&entry.name))
-            .collect();
+        let mut numbers = Vec::new();
+        for entry in draft.list(&self.file("loops"))? {
+            if let Some(number) = number(&entry.name)
+                && has_a_file(draft, &self.file(&join("loops", &entry.name)))?
+            {
+                numbers.push(number);
+            }
+        }
         numbers.sort_unstable();
         Ok(numbers)
     }

@@ -104,8 +104,8 @@ fn program(this: &Loop) -> String {
 }
 
 pub(super) fn describe(wave: &Wave) -> String {
-    let slots: Vec<_> = wave.slots.iter().map(|slot| slot.name()).collect();
-    format!("session {} awaits {} for {}", wave.session, wave.step, slots.join(", "))
+    let others: String = wave.slots[1..].iter().map(|slot| format!(", {}", slot.name())).collect();
+    format!("session {} awaits {}{others}", wave.session, wave.slots[0].doing(wave.step.as_str()))
 }
 
 /// The command line that records a slot's outcome.

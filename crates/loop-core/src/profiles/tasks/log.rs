@@ -51,6 +51,15 @@ impl Slot {
         self.task == other.task && self.focus.zip(other.focus).is_none_or(|(a, b)| a == b)
     }
 
+    /// `audit for task 2`, or just `plan`.
+    pub fn doing(self, work: &str) -> String {
+        if self == Self::default() {
+            work.to_owned()
+        } else {
+            format!("{work} for {}", self.name())
+        }
+    }
+
     /// `task 2`, `task 2 criteria`, `context` or `loop`.
     pub fn name(self) -> String {
         match (self.task, self.focus) {

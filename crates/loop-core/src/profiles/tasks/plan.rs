@@ -75,19 +75,27 @@ impl Plan {
         let unclear = |(at, value): (usize, &str), wanted: &str| {
             format!("line {}: {:?} is not {wanted}", at + 1, clip(value, 60))
         };
-        let mode = fields.get("Mode").map_or(Ok(TasksMode::Build), |field| {
+        // Older plans lack some headings, and a task's details may have a label of the same name.
+        let above_tasks = fields.section("Tasks").next().map_or(usize::MAX, |(at, _)| at);
+        let term =
+            |name| fields.get(name).filter(|(at, _)| *at < above_tasks || fields.has_section(name));
+        let mode = term("Mode").map_or(Ok(TasksMode::Build), |field| {
             let mode = words(field.1).find_map(TasksMode::read);
             mode.ok_or_else(|| unclear(field, "build, research, patch or audit"))
         })?;
-        let max_turns = fields.get("Budget").map_or(Ok(DEFAULT_TURNS), |field| {
+        let max_turns = term("Budget").map_or(Ok(DEFAULT_TURNS), |field| {
             numbers(field.1).next().ok_or_else(|| unclear(field, "a number of turns"))
         })?;
-        let text = |name| unescaped(&fields.items(name).join(" "));
+        let text = |name| {
+            let lines: Vec<_> = fields.section(name).map(|(_, line)| line.trim()).collect();
+            let label = term(name).filter(|_| lines.is_empty());
+            unescaped(label.map_or(&lines.join(" "), |(_, value)| value))
+        };
         let (goal, tasks) = (text("Goal"), Self::tasks(fields));
         if goal.is_empty() && tasks.is_empty() {
             return Err("line 1: there is neither a `## Goal` nor a task".to_owned());
         }
-        let git = fields.value("Git Integration").and_then(yes_or_no).unwrap_or(false);
+        let git = term("Git Integration").and_then(|(_, value)| yes_or_no(value)).unwrap_or(false);
         Ok(Self { mode, goal, stop_condition: text("Stop Condition"), max_turns, git, tasks })
     }
 

@@ -31,8 +31,7 @@ impl Loop {
         session: Option<u32>,
     ) -> Result<Wave, Refusal> {
         let count = self.plan.tasks.len();
-        let what =
-            format!("{} for {}", steps.first().map_or("a heartbeat", |s| s.as_str()), slot.name());
+        let what = slot.doing(steps.first().map_or("a heartbeat", |step| step.as_str()));
         if self.has_ended() {
             refuse!(LoopClosed, "{what} comes after the loop has ended";
                 "Start another loop with `loop-station tasks init`.");
@@ -78,7 +77,7 @@ impl Loop {
         let task = row.slot.task.and_then(|number| self.plan.task(number));
         let skipped = task.and_then(|task| self.skip_reason(task));
         let sequel = skipped.map(|why| format!(" The task is skipped: {why}.")).unwrap_or_default();
-        let message = format!("{} for {}: {}.{sequel}", row.step, row.slot.name(), row.outcome);
+        let message = format!("{}: {}.{sequel}", row.slot.doing(row.step.as_str()), row.outcome);
         let commit = (row.step == Step::Remember && self.plan.git).then(|| {
             let files = [PLAN, STATUS].map(|name| shell_word(&self.place.file(name)).into_owned());
             let (files, subject) = (files.join(" "), format!("{}: batch {}", self.id(), row.batch));

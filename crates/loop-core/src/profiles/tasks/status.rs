@@ -29,12 +29,10 @@ pub(super) fn state(status: &Fields) -> Option<(&str, Claim)> {
     })?;
     let opening = fold(&words(value).take(3).collect::<String>());
     let done = ["alldone", "done", "complete", "finished", "allcomplete", "alltasks"];
-    let claim = match opening {
-        _ if opening.starts_with("budget") => Claim::BudgetReached,
-        _ if done.iter().any(|word| opening.starts_with(word)) => Claim::Done,
-        _ => Claim::Running,
-    };
-    Some((value, claim))
+    let spent = ["budgetreached", "budgetexhausted", "budgetspent"];
+    let claims = [(Claim::Done, &done[..]), (Claim::BudgetReached, &spent)];
+    let claim = claims.iter().find(|(_, words)| words.iter().any(|word| opening.starts_with(word)));
+    Some((value, claim.map_or(Claim::Running, |(claim, _)| *claim)))
 }
 
 /// The tasks done, and of how many if it says.

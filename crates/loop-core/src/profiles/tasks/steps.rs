@@ -20,8 +20,8 @@ fn note(draft: &mut Draft, this: &Loop, row: &Row, text: &str) -> Result<()> {
         return Ok(());
     }
     let section = roles::research_section(row.step, row.slot);
-    let (step, slot, session, outcome) = (row.step, row.slot.name(), row.session, row.outcome);
-    let entry = format!("### Session {session}, {step} for {slot}: {outcome}\n{}", quote(text));
+    let (work, session, outcome) = (row.slot.doing(row.step.as_str()), row.session, row.outcome);
+    let entry = format!("### Session {session}, {work}: {outcome}\n{}", quote(text));
     folder::edit(draft, &this.place.file(RESEARCH), "Research Log", |log| log.add(section, &entry))
 }
 
