@@ -142,6 +142,15 @@ fn a_damaged_state_gives_its_name_and_line() {
 }
 
 #[test]
+fn an_emptied_state_is_damage_also_in_a_moved_workspace() {
+    Project::with_files(&[("state.json", ""), (PLAN, SOLO_PLAN)]).refused(
+        "status",
+        json!({}),
+        "unreadable",
+    );
+}
+
+#[test]
 fn another_tools_state_file_is_no_loop() {
     Project::with_files(&[("state.json", "{\"phase\": \"plan\"}")]).refused(
         "status",

@@ -176,6 +176,8 @@ fn a_damaged_file_gives_its_name_and_line() {
     assert_eq!(refusal.message, format!("{STATUS}: line 2 is not UTF-8"));
 
     let mut project = sound;
+    project.write(STATUS, "");
+    assert_eq!(project.findings(), ["warning unreadable"]);
     project.files.remove(PLAN);
     project.refused("status", json!({}), "unreadable");
     project.refused("tasks.init", json!({"goal": "Shop"}), "unreadable");

@@ -33,7 +33,7 @@ fn project_of(folder: &str) -> Option<&str> {
 }
 
 pub(super) fn loops_at(files: &dyn Files, dir: &str) -> Vec<Location> {
-    // Other tools have a `state.json` too, so outside the usual place its keys must show.
+    // Other tools have a `state.json` too, so outside the usual place more must show.
     let workspace = |folder: &str| {
         let has_our_keys = || {
             let bytes = files.read(&join(folder, STATE), SMALL_RECORD).ok().flatten();
@@ -41,7 +41,11 @@ pub(super) fn loops_at(files: &dyn Files, dir: &str) -> Vec<Location> {
         };
         let is_one = match project_of(folder) {
             Some(_) => holds(files, folder, STATE) || holds(files, folder, "loops"),
-            None => holds(files, folder, STATE) && has_our_keys(),
+            None => {
+                let marks = ["prompts/reflect.md", "loops/loops001"];
+                holds(files, folder, STATE)
+                    && (marks.iter().any(|mark| holds(files, folder, mark)) || has_our_keys())
+            }
         };
         is_one
             .then(|| Location::new(Protocol::Phases, project_of(folder).unwrap_or(folder), folder))

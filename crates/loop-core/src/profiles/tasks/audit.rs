@@ -36,6 +36,11 @@ pub(super) fn audit(draft: &Draft, command: &Audit) -> Result<Vec<Finding>> {
     }
     if this.has_ended() {
         findings.extend(ending(draft, &this)?);
+    } else if this.status.text().trim().is_empty() {
+        let message = format!("{path} is blank or gone, so turns and failures count from zero");
+        findings.push(
+            Finding::new(Code::Unreadable, message, "Put back an intact copy.").at(path).warning(),
+        );
     }
     Ok(findings)
 }
