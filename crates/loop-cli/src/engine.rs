@@ -83,11 +83,7 @@ fn prepare(invocation: &Invocation) -> Result<(Station, Value), Error> {
         _ if has_root => require_loop_at(&project)?,
         _ => {}
     }
-    let mut station = Station::at(project)?;
-    if let Some(time) = &invocation.now {
-        station = station.with_overridden_time(time.parse()?);
-    }
-    Ok((station, fields.into()))
+    Ok((invocation.on_clock(Station::at(project)?)?, fields.into()))
 }
 
 /// `--root` names the project itself, so no loop above or below it will do.
