@@ -12,6 +12,7 @@ mod frame;
 mod gates;
 mod kernel;
 mod profiles;
+mod report;
 mod sessions;
 mod station;
 mod steps;

@@ -9,6 +9,7 @@ use super::reads;
 use super::replies::*;
 use crate::kernel::draft::Draft;
 use crate::kernel::error::{Result, require};
+pub use crate::report::Report;
 use crate::text::json;
 use crate::text::words::vocabulary;
 use crate::{Refusal, Span, station};

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::commands::{ApprovalKind, Role, SignalStatus};
 use super::operation::reply;
 pub use crate::kernel::budget::Budget;
+pub use crate::report::ReportReply;
 use crate::text::words::vocabulary;
 use crate::{Finding, Protocol, Timestamp};
 

@@ -4,7 +4,7 @@ mod columns;
 mod compare;
 mod leaderboard;
 mod measure;
-mod samples;
+pub(crate) mod samples;
 pub(crate) mod statistics;
 
 pub(crate) use compare::{compare, promotion_fault};

@@ -1,6 +1,6 @@
 //! The station protocol's entry points. Its rules are in the modules beside this one.
 
-mod audit;
+pub(crate) mod audit;
 pub(crate) mod layout;
 mod next;
 mod status;
@@ -48,6 +48,7 @@ pub(crate) static RULES: Rules = Rules {
         info::<Resume>(),
         info::<MayWrite>(),
         info::<Audit>(),
+        info::<Report>(),
     ],
 };
 

@@ -1,0 +1,126 @@
+//! What the reader should look at first, the most pressing on top.
+
+use super::Facts;
+use super::history::History;
+use super::view::words::{count, length, list};
+use crate::gates::Standing;
+use crate::replies::{Action, State};
+use crate::{Severity, Span, Timestamp};
+
+const MOST_ERRORS: usize = 3;
+/// No shorter silence is worth a word, however quick the sessions have been.
+const LEAST_SILENCE: Span = Span::from_secs(15 * 60);
+
+pub(super) struct Concern {
+    pub is_urgent: bool,
+    pub headline: String,
+    pub advice: String,
+    /// The id of the part of the page that says more.
+    pub anchor: Option<String>,
+}
+
+impl Concern {
+    fn new(is_urgent: bool, headline: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self { is_urgent, headline: headline.into(), advice: advice.into(), anchor: None }
+    }
+
+    fn see(self, anchor: impl Into<String>) -> Self {
+        Self { anchor: Some(anchor.into()), ..self }
+    }
+
+    fn in_session(self, number: u32) -> Self {
+        self.see(format!("session-{number}"))
+    }
+}
+
+pub(super) fn concerns(facts: &Facts) -> Vec<Concern> {
+    let mut all = Vec::new();
+    let state = facts.status.as_ref().ok().map(|status| status.state);
+    if let Some(next) = &facts.next {
+        let headline = match (next.action, state) {
+            (Action::AskUser, _) | (_, Some(State::AwaitingUser)) => Some("The loop waits for you"),
+            (_, Some(State::NeedsRepair)) => Some("The loop cannot go on before a repair"),
+            (_, Some(State::Paused)) => Some("The loop is paused"),
+            _ => None,
+        };
+        all.extend(headline.map(|headline| Concern::new(true, headline, &next.message)));
+    }
+
+    let errors: Vec<_> = facts.findings.iter().filter(|found| found.is_open_error()).collect();
+    for error in errors.iter().take(MOST_ERRORS) {
+        let place = error.session.map(|n| format!(" in session {n}")).unwrap_or_default();
+        let headline = format!("Audit error{place}: {}", error.message);
+        all.push(Concern::new(true, headline, &error.hint).see("audit"));
+    }
+    if errors.len() > MOST_ERRORS {
+        let more = count(errors.len() - MOST_ERRORS, "more audit error");
+        all.push(Concern::new(true, more, "").see("audit"));
+    }
+    if let (Err(refusal), true) = (&facts.status, errors.is_empty()) {
+        all.push(Concern::new(true, &refusal.message, &refusal.hint));
+    }
+
+    if let Some(history) = &facts.history {
+        if state == Some(State::Running) {
+            all.extend(overdue(history).or_else(|| silence(history, facts.now)));
+        }
+        all.extend(gaps(history));
+    }
+    let warnings = facts.findings.iter().filter(|found| found.severity == Severity::Warning);
+    let warnings = warnings.filter(|found| !found.repaired).count();
+    all.extend(
+        (warnings > 0)
+            .then(|| Concern::new(false, count(warnings, "audit warning"), "").see("audit")),
+    );
+    all
+}
+
+fn overdue(history: &History) -> Option<Concern> {
+    let row = history.rows.last().filter(|row| !row.is_closed)?;
+    let late = row.reviews.iter().filter(|review| review.is_required);
+    let late: Vec<_> = late
+        .filter(|review| matches!(review.standing, Standing::Expired(_)))
+        .map(|review| &review.agent)
+        .collect();
+    let headline = format!("The review of session {} by {} is overdue", row.number, list(&late));
+    let advice = "No timeout is on record, so check that the supervisor is still running too.";
+    (!late.is_empty()).then(|| Concern::new(false, headline, advice).in_session(row.number))
+}
+
+/// A running loop whose last step is further back than twice its longest piece of work.
+fn silence(history: &History, now: Timestamp) -> Option<Concern> {
+    let stretches = || history.rows.iter().flat_map(|row| &row.stretches);
+    let last = stretches().map(|one| if one.is_open { one.from } else { one.to }).max()?;
+    let longest = stretches().filter(|one| !one.is_open).map(|one| one.length()).max()?;
+    let quiet = now.since(last);
+    let headline = format!("No step has been recorded for {}", length(quiet));
+    let advice = format!(
+        "The longest step so far took {}. Check that the agents are still running.",
+        length(longest)
+    );
+    (quiet > LEAST_SILENCE && quiet.as_secs_f64() > 2.0 * longest.as_secs_f64())
+        .then(|| Concern::new(false, headline, advice))
+}
+
+/// Sessions that the rules allowed, but that went without a review or without a result.
+fn gaps(history: &History) -> impl Iterator<Item = Concern> {
+    let rows = || history.rows.iter().rev();
+    let unreviewed: Vec<_> =
+        rows().filter(|row| row.lacks_review()).map(|row| row.number).collect();
+    let blocked: Vec<_> =
+        rows().filter(|row| row.blocked.is_some()).map(|row| row.number).collect();
+    [(unreviewed, "closed without a review"), (blocked, "had a blocked executor")]
+        .into_iter()
+        .filter_map(|(numbers, what)| {
+            let concern = match numbers[..] {
+                [] => return None,
+                [only] => Concern::new(false, format!("Session {only} {what}"), ""),
+                _ => Concern::new(
+                    false,
+                    format!("{} sessions {what}", numbers.len()),
+                    format!("Latest first: {}.", list(&numbers)),
+                ),
+            };
+            Some(concern.in_session(numbers[0]))
+        })
+}

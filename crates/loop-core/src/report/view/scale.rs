@@ -1,0 +1,69 @@
+//! The chart's vertical axis.
+
+use super::words::to_step;
+use crate::report::scores::Score;
+
+pub(super) struct Scale {
+    low: f64,
+    high: f64,
+    step: f64,
+}
+
+/// A round step (1, 2 or 5 times a power of ten) of at least this size.
+pub(super) fn round_step(least: f64) -> f64 {
+    let power = 10f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0].into_iter().map(|n| n * power).find(|n| *n >= least).unwrap_or(10.0 * power)
+}
+
+fn quantile(sorted: &[f64], share: f64) -> f64 {
+    sorted.get((sorted.len().saturating_sub(1) as f64 * share).round() as usize).map_or(0.0, |v| *v)
+}
+
+fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values
+}
+
+impl Scale {
+    /// Holds every mean in `kept`, and the others unless one, such as a diverged run, would
+    /// flatten all the rest.
+    pub fn fitting(scores: &[Score], kept: &[f64]) -> Self {
+        let means = sorted(scores.iter().map(|score| score.mean));
+        let usual_margin = quantile(&sorted(scores.iter().filter_map(|score| score.margin)), 0.5);
+        let core = [quantile(&means, 0.25), quantile(&means, 0.75)];
+        let core = sorted(core.into_iter().chain(kept.iter().copied()));
+        let (low, high) = (quantile(&core, 0.0), quantile(&core, 1.0));
+        let reach = Some(2.0 * (high - low).max(2.0 * usual_margin)).filter(|reach| *reach > 0.0);
+        let reach = reach.unwrap_or(f64::INFINITY);
+        let near = scores.iter().filter(|score| (low - reach..=high + reach).contains(&score.mean));
+        let ends = sorted(near.flat_map(|score| {
+            let margin = score.margin.unwrap_or(0.0).min(reach / 2.0);
+            [score.mean - margin, score.mean + margin]
+        }));
+        let (low, high) = (quantile(&ends, 0.0), quantile(&ends, 1.0));
+        let spread = match high - low {
+            spread if spread > high.abs() * 1e-12 => spread,
+            _ if high == 0.0 => 1.0,
+            _ => high.abs(),
+        };
+        // The top has room for the names of promoted candidates.
+        let (low, high) = (low - 0.08 * spread, high + 0.12 * spread);
+        Self { low, high, step: round_step((high - low) / 7.0) }
+    }
+
+    /// From 0 at the top to 1 at the bottom, and beyond them for a value off the scale.
+    pub fn depth(&self, value: f64) -> f64 {
+        (self.high - value) / (self.high - self.low)
+    }
+
+    /// Each round value's depth and label.
+    pub fn ticks(&self) -> Vec<(f64, String)> {
+        let first = (self.low / self.step).ceil();
+        let values = (0..8).map(|index| (first + f64::from(index)) * self.step);
+        values
+            .filter(|value| *value <= self.high)
+            .map(|value| (self.depth(value), to_step(value, self.step)))
+            .collect()
+    }
+}

@@ -1,0 +1,175 @@
+//! The top of the page: state, best candidate, budget, and what needs attention.
+
+use maud::{Markup, html};
+
+use super::words::{capital, count, length, list, message, moment, percent, sentence};
+use crate::evidence::{BASELINE, figure};
+use crate::replies::{Budget, State, StatusReply};
+use crate::report::history::History;
+use crate::report::{Facts, attention};
+use crate::text::markdown::clip;
+use crate::{Protocol, Span};
+
+pub(super) fn cards(facts: &Facts) -> Markup {
+    html! {
+        div.cards {
+            @match &facts.status {
+                Ok(status) => {
+                    (card("state", "State", state(facts, status)))
+                    @if facts.history.is_some() || status.best.is_some() {
+                        (card("best", "Best candidate", best(status, facts.history.as_ref())))
+                    }
+                    (card("budget", "Budget left", budget(&status.budget, round(facts.protocol))))
+                }
+                Err(refusal) => (card("state", "State", html! {
+                    p.big { i.dot.bad {} "Cannot be read" }
+                    p { (message(&refusal.message)) }
+                })),
+            }
+        }
+    }
+}
+
+fn card(id: &str, title: &str, body: Markup) -> Markup {
+    html! { section.card id=(id) { h2 { (title) } (body) } }
+}
+
+/// What a protocol's budget counts.
+fn round(protocol: Protocol) -> &'static str {
+    match protocol {
+        Protocol::Station => "session",
+        Protocol::Engine => "iteration",
+        Protocol::Tasks => "turn",
+        Protocol::Phases => "loop",
+        Protocol::Cycle => "attempt",
+    }
+}
+
+fn state(facts: &Facts, status: &StatusReply) -> Markup {
+    let (tone, name) = match status.state {
+        State::Running => ("info", "Running"),
+        State::AwaitingUser => ("warn", "Waiting for you"),
+        State::NeedsRepair => ("bad", "Needs repair"),
+        State::Exhausted => ("plain", "Budget used up"),
+        State::Stopped => ("plain", "Stopped"),
+        State::Succeeded => ("good", "Succeeded"),
+        State::Paused => ("warn", "Paused"),
+    };
+    let cause = facts.history.as_ref().map_or("", |history| &history.cause);
+    let rows = facts.history.iter().flat_map(|history| &history.rows);
+    let steps = rows.flat_map(|row| &row.stretches);
+    let last_step = steps.map(|step| if step.is_open { step.from } else { step.to }).max();
+    html! {
+        p.big { i class={ "dot " (tone) } {} (name) }
+        @if !cause.is_empty() {
+            p { (capital(cause.trim_end_matches('.'))) "." }
+        } @else if let Some((session, phase)) = status.session.zip(status.phase) {
+            p { "Session " (session) ": " (sentence(phase.as_str()).to_lowercase()) "." }
+        } @else if let Some(next) = &facts.next {
+            p { (message(&clip(&next.message, 240))) }
+        }
+        @if !status.waiting_for.is_empty() {
+            p {
+                "Waiting for " (list(&status.waiting_for))
+                @if let Some(deadline) = status.deadline { " until " (moment(deadline)) } "."
+            }
+        }
+        @if let Some(at) = last_step { p.note { "Last step " (moment(at)) } }
+    }
+}
+
+fn best(status: &StatusReply, history: Option<&History>) -> Markup {
+    let Some(name) = &status.best else {
+        return html! { p.big.faint { "None yet" } p { "No candidate has been promoted." } };
+    };
+    let scores = history.and_then(|history| history.scores.as_ref());
+    let score = |name| Some(scores?.of(name)?.latest());
+    let promotion = history.and_then(|history| {
+        history.rows.iter().rfind(|row| row.has_promoted && row.best.eq_ignore_ascii_case(name))
+    });
+    html! {
+        p.big { (clip(name, 120)) }
+        @if let Some((scores, score)) = scores.zip(score(name)) {
+            p {
+                (clip(&scores.metric.name, 80)) " " b { (score.show(score.mean)) }
+                @if let Some(margin) = score.margin { " ± " (score.show(margin)) }
+                @if let Some(baseline) = scores.of(BASELINE).filter(|_| promotion.is_some()) {
+                    @let change = score.mean - baseline.latest().mean;
+                    " " span.chip.good {
+                        @if change >= 0.0 { "+" } (score.show(change)) " on baseline"
+                    }
+                }
+            }
+        } @else if history.is_some() {
+            p { "The supervisor's choice: no goal metric was measured." }
+        }
+        p.note {
+            @if let Some(row) = promotion {
+                "Promoted in " a href={ "#session-" (row.number) } { "session " (row.number) }
+            } @else if history.is_some() { "Nothing has beaten it" }
+            @if let Some(score) = score(name) { ", " (count(score.samples, "sample")) }
+        }
+    }
+}
+
+fn budget(budget: &Budget, round: &str) -> Markup {
+    let time = |seconds: f64| length(Span::from_secs(seconds as u32));
+    let used = budget.sessions_used;
+    let rounds = budget.max_sessions.map(|most| {
+        let (left, of) = (most.saturating_sub(used), count(most as usize, round));
+        (left.to_string(), of, f64::from(left) / f64::from(most))
+    });
+    let wall_time = budget.wall_time_limit.map(|most| {
+        let left = (most - budget.wall_time_used.unwrap_or(0.0)).max(0.0);
+        (time(left), time(most), left / most)
+    });
+    let cost = budget.cost_limit.map(|most| {
+        let left = (most - budget.cost_used).max(0.0);
+        (figure(left), format!("{} in cost", figure(most)), left / most)
+    });
+    // The limit that will end the loop comes first.
+    let mut limits: Vec<_> = [rounds, wall_time, cost].into_iter().flatten().collect();
+    limits.sort_by(|a, b| a.2.total_cmp(&b.2));
+    html! {
+        @for (index, (left, of, share)) in limits.iter().enumerate() {
+            p.big[index == 0] { b { (left) } " " small { "of " (of) } }
+            div.meter { i.low[*share < 0.15] style={ "width:" (percent(*share)) } {} }
+        }
+        @if limits.is_empty() { p.big.faint { "No limit" } }
+        p.note {
+            "Used: " (count(used as usize, round))
+            @if budget.cost_used > 0.0 { ", cost " (figure(budget.cost_used)) }
+        }
+    }
+}
+
+pub(super) fn attention(facts: &Facts) -> Markup {
+    let concerns = attention::concerns(facts);
+    let tone = match concerns.first() {
+        None => "good",
+        Some(first) if first.is_urgent => "bad",
+        Some(_) => "warn",
+    };
+    html! {
+        section id="attention" class=(tone) {
+            @if concerns.is_empty() {
+                p { b { "Nothing needs your attention." } " The audit passes." }
+            } @else {
+                h2 { "Needs attention" }
+                ul { @for concern in &concerns {
+                    li {
+                        i.dot.bad[concern.is_urgent].warn[!concern.is_urgent] {}
+                        div {
+                            @let headline = message(&clip(&concern.headline, 300));
+                            @match &concern.anchor {
+                                Some(anchor) => a href={ "#" (anchor) } { b { (headline) } },
+                                None => b { (headline) },
+                            }
+                            @if !concern.advice.is_empty() { p { (message(&concern.advice)) } }
+                        }
+                    }
+                } }
+            }
+        }
+    }
+}
