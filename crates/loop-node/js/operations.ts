@@ -383,6 +383,11 @@ export class Operations extends Methods {
     return this._run("audit", options);
   }
 
+  /** Show the loop on one self-contained HTML page: state, results, timeline and findings. */
+  report(options: t.ReportOptions = {}): Promise<t.ReportReply> {
+    return this._run("report", options);
+  }
+
   /** The operations of the `engine` protocol. */
   get engine(): EngineOperations {
     return new EngineOperations(this._run);
@@ -474,6 +479,7 @@ export const RECORDS: Records = {
   ResumeOptions: {  },
   MayWriteOptions: { agent: ["agent", null], path: ["path", null] },
   AuditOptions: { head: ["head", null] },
+  ReportOptions: { output: ["output", null] },
   EngineInitOptions: { objective: ["objective", null], gates: ["gates", null], maxIterations: ["max_iterations", null], stallLimit: ["stall_limit", null], minProgress: ["min_progress", null], budgetUnit: ["budget_unit", null], budgetLimit: ["budget_limit", null] },
   EnginePlanOptions: { id: ["id", null], objective: ["objective", null], capabilities: ["capabilities", null], inputs: ["inputs", null] },
   EngineTraceOptions: { id: ["id", null], iteration: ["iteration", null], status: ["status", null], summary: ["summary", null], capabilities: ["capabilities", null], outputs: ["outputs", null], cost: ["cost", null], durationSeconds: ["duration_seconds", null] },
@@ -539,6 +545,7 @@ export const RECORDS: Records = {
   MayWriteReply: { allowed: ["allowed", null], path: ["path", null] },
   AuditReply: { protocol: ["protocol", null], ok: ["ok", null], findings: ["findings", { list: "Finding" }] },
   Finding: { code: ["code", null], severity: ["severity", null], session: ["session", null], agent: ["agent", null], path: ["path", null], message: ["message", null], hint: ["hint", null], repaired: ["repaired", null] },
+  ReportReply: { path: ["path", null], html: ["html", null] },
   EngineInitReply: { folder: ["folder", null], loopId: ["loop_id", null], forkedFrom: ["forked_from", null], repeated: ["repeated", null] },
   EngineStepReply: { message: ["message", null], id: ["id", null], sequence: ["sequence", null], repeated: ["repeated", null] },
   EngineScanReply: { status: ["status", null], output: ["output", null], treeSha256: ["tree_sha256", null], fileCount: ["file_count", null], critical: ["critical", null], warnings: ["warnings", null], findings: ["findings", { list: "EngineScanFinding" }], skipped: ["skipped", { list: "EngineScanSkip" }] },
@@ -586,6 +593,7 @@ export const OPERATIONS = {
   "resume": ["ResumeOptions", "ResumeReply"],
   "may_write": ["MayWriteOptions", "MayWriteReply"],
   "audit": ["AuditOptions", "AuditReply"],
+  "report": ["ReportOptions", "ReportReply"],
   "engine.init": ["EngineInitOptions", "EngineInitReply"],
   "engine.plan": ["EnginePlanOptions", "EngineStepReply"],
   "engine.trace": ["EngineTraceOptions", "EngineStepReply"],

@@ -839,6 +839,12 @@ export interface AuditOptions {
   head?: string | null | undefined;
 }
 
+/** The options of `report`. */
+export interface ReportOptions {
+  /** The file to write, in the project. Only an earlier report is replaced. */
+  output?: Path | null | undefined;
+}
+
 /** The options of `engine.init`. */
 export interface EngineInitOptions {
   /** What the loop must achieve. */
@@ -1608,6 +1614,14 @@ export interface Finding {
   hint: string;
   /** It was repaired, or the user accepted it. */
   repaired: boolean;
+}
+
+/** A report, as a file or as text. */
+export interface ReportReply {
+  /** The file that was written, relative to the project. */
+  path: string | null;
+  /** The page, if no `output` was given. */
+  html: string | null;
 }
 
 /** A new contract. */

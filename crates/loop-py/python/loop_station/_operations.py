@@ -1567,6 +1567,20 @@ class Operations(Methods):
             "head": head,
         })
 
+    def report(
+        self,
+        *,
+        output: StrPath | None = None,
+    ) -> ReportReply:
+        """Show the loop on one self-contained HTML page: state, results, timeline and findings.
+
+        Args:
+            output: The file to write, in the project. Only an earlier report is replaced.
+        """
+        return self._run("report", ReportReply, {
+            "output": output,
+        })
+
     @property
     def engine(self) -> EngineOperations:
         """The operations of the `engine` protocol."""
@@ -3278,6 +3292,20 @@ class AsyncOperations(Methods):
         """
         return await self._run("audit", AuditReply, {
             "head": head,
+        })
+
+    async def report(
+        self,
+        *,
+        output: StrPath | None = None,
+    ) -> ReportReply:
+        """Show the loop on one self-contained HTML page: state, results, timeline and findings.
+
+        Args:
+            output: The file to write, in the project. Only an earlier report is replaced.
+        """
+        return await self._run("report", ReportReply, {
+            "output": output,
         })
 
     @property

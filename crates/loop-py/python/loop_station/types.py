@@ -883,6 +883,16 @@ class Finding(Reply):
     """It was repaired, or the user accepted it."""
 
 
+@dataclass(frozen=True, repr=False)
+class ReportReply(Page):
+    """A report, as a file or as text."""
+
+    path: str | None
+    """The file that was written, relative to the project."""
+    html: str | None
+    """The page, if no `output` was given."""
+
+
 @dataclass(frozen=True)
 class EngineInitReply(Reply):
     """A new contract."""
