@@ -15,9 +15,11 @@ DRIVERS = {
     "rust-announcing": lambda: [rust_driver(), "--announce"],
     "python": lambda: [sys.executable, HERE / "drivers/driver.py"],
     "python-typed": lambda: [sys.executable, HERE / "drivers/driver.py", "--typed"],
+    "python-own-storage": lambda: [sys.executable, HERE / "drivers/driver.py", "--own-storage"],
     "node": lambda: ["node", HERE / "drivers/driver.mjs"],
     "node-typed": lambda: ["node", HERE / "drivers/driver.mjs", "--typed"],
     "c": lambda: [*VALGRIND, compiled(HERE / "drivers/driver.c")],
+    "c-plain": lambda: [compiled(HERE / "drivers/driver.c")],
     "cpp": lambda: [*VALGRIND, compiled(HERE / "drivers/driver.cpp")],
 }
 
@@ -48,18 +50,22 @@ def driver(language, *, finish=True):
             process.kill()
 
 
-def ask_command(folder, now, op, fields):
+def command_line(folder, now, op, fields):
     words = op.replace("_", "-").split(".")
     known = flags_in_help(*words)
     for name, value in fields.items():
         words += as_flags(known, name.replace("_", "-"), value)
+    return [native_command(), "-C", folder, "--json", "--now", now, *words]
+
+
+def ask_command(folder, now, op, fields):
     done = subprocess.run(
-        [native_command(), "-C", folder, "--json", "--now", now, *words],
+        command_line(folder, now, op, fields),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
     )
-    assert done.returncode in (0, 1, 3), f"{words}: {done.stdout}{done.stderr}"
+    assert done.returncode in (0, 1, 3), f"{done.args}: {done.stdout}{done.stderr}"
     return json.loads(done.stdout)
 
 

@@ -1,11 +1,24 @@
 """Rust meets the corpus's expectations, and every other language matches Rust."""
 
 import json
+import re
 
 import pytest
 from languages import speak
 from scenarios import SCENARIOS, has_part, play
 from tools import run, rust_driver
+
+LANGUAGES = [
+    "command",
+    "python",
+    "python-typed",
+    "python-own-storage",
+    "node",
+    "node-typed",
+    "c",
+    "cpp",
+]
+NEEDS_A_DISK = {"dir", "waiting"}
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +44,22 @@ def spelt(value):
     return json.dumps(value, ensure_ascii=False, indent=1)
 
 
+def as_seen_in(language, value):
+    """Evens out only what a language has no way to keep: JavaScript has one kind of number, and a
+    typed reply has its language's spelling of names and times."""
+    is_typed = language.endswith("typed")
+    if isinstance(value, list):
+        return [as_seen_in(language, item) for item in value]
+    if isinstance(value, dict):
+        items = [(key, as_seen_in(language, item)) for key, item in value.items()]
+        return {key.replace("_", "").lower() if is_typed else key: item for key, item in items}
+    if is_typed and isinstance(value, str):
+        return re.sub(r"^([\d-]{10}T[\d:]{8})(\.000Z|\+00:00)$", r"\1Z", value)
+    if language.startswith("node") and type(value) is int:
+        return float(value)
+    return value
+
+
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_rust_meets_the_expectations(name, reference):
     answers, _ = reference("rust", name)
@@ -41,16 +70,23 @@ def test_rust_meets_the_expectations(name, reference):
         assert has_part(refusal or answer, step.get("reply", {})), context
 
 
-@pytest.mark.parametrize("language", ["c", "cpp"])
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_answers_and_files_are_those_of_rust(language, reference, project):
     # A frame records that its `init` had `--now`, so the command is held to Rust on that clock.
     rust = "rust-agent-clock" if language == "command" else "rust"
     with speak(language) as ask:
         for name, steps in SCENARIOS.items():
+            if language.endswith("own-storage") and any(
+                NEEDS_A_DISK & step.keys() for step in steps
+            ):
+                continue
             expected_answers, expected_files = reference(rust, name)
             answers, files = play(steps, ask, project)
             for (step, answer), (_, expected) in zip(answers, expected_answers):
-                assert spelt(answer) == spelt(expected), f"{name}: {step}"
+                if language.endswith("typed") and step["op"] == "init" and "refused" not in step:
+                    continue  # The typed `init` gives a station, not a reply.
+                seen = spelt(as_seen_in(language, answer))
+                assert seen == spelt(as_seen_in(language, expected)), f"{name}: {step}"
             assert files == expected_files, name
 
 

@@ -11,13 +11,14 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 BUILD = TARGET / "bindings-tests"
+# Rust holds its static tables and thread handles by inner pointers, which count as "possibly lost".
 VALGRIND = [
     "valgrind",
     "--quiet",
     "--error-exitcode=99",
     "--leak-check=full",
-    "--show-leak-kinds=definite,indirect,possible",
-    f"--suppressions={HERE / 'c' / 'valgrind.supp'}",
+    "--show-leak-kinds=definite,indirect",
+    "--errors-for-leak-kinds=definite,indirect",
 ]
 
 
@@ -37,15 +38,19 @@ def run(*command, cwd=ROOT, env=None):
 
 
 @cache
+def rust_programs():
+    """Selected as `make test-rust` selects them, so that its builds are reused."""
+    packages = ["--workspace", "--exclude", "loop-py", "--exclude", "loop-node"]
+    run("cargo", "build", *packages, "--bin", "loop-station", "--example", "rust-driver")
+    return TARGET / "debug"
+
+
 def rust_driver():
-    run("cargo", "build", "--package", "loop-ffi", "--example", "rust-driver")
-    return TARGET / "debug/examples/rust-driver"
+    return rust_programs() / "examples/rust-driver"
 
 
-@cache
 def native_command():
-    run("cargo", "build", "--package", "loop-cli")
-    return TARGET / "debug/loop-station"
+    return rust_programs() / "loop-station"
 
 
 @cache
