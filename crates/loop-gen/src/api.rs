@@ -100,3 +100,21 @@ impl Api {
         methods
     }
 }
+
+#[cfg(test)]
+impl Api {
+    /// The kernel's, with a reply that has a keyword for a key and an optional map of records.
+    pub fn with_an_awkward_record() -> Self {
+        let field = |name: &str, kind, required| Field {
+            name: name.into(),
+            doc: "".into(),
+            kind,
+            required,
+        };
+        let nested = Type::Map(Type::List(Type::Record("Awkward".into()).into()).into());
+        let fields = vec![field("from", Type::Text, true), field("by_name", nested, false)];
+        let mut api = Self::of_the_kernel();
+        api.replies.push(Record { name: "Awkward".into(), doc: "".into(), fields });
+        api
+    }
+}

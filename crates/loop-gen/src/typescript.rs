@@ -7,8 +7,16 @@ use crate::model::{Enum, Field, Record, Type};
 use crate::text::{NOTICE, glossary, indent, join, quoted};
 
 const TYPES_HEAD: &str = "\
-/** Free-form JSON. Its keys stay as they are written. */
+/** Free-form JSON in a reply. Its keys stay as the files spell them. */
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+/** Free-form JSON in options. Its keys stay as they are written. */
+export type JsonInput =
+  | Json
+  | bigint
+  | undefined
+  | ReadonlyArray<JsonInput>
+  | { readonly [key: string]: JsonInput };
 
 /** A path or a `file:` URL. In options it starts from the folder that the station was opened at. */
 export type Path = string | URL;
@@ -69,7 +77,8 @@ fn annotation(kind: &Type, side: Side) -> String {
         (Type::Null, _) => "null".into(),
         (Type::Boolean, _) => "boolean".into(),
         (Type::Integer | Type::Number, _) | (Type::Duration, Side::Reply) => "number".into(),
-        (Type::Json, _) => "Json".into(),
+        (Type::Json, Side::Input) => "JsonInput".into(),
+        (Type::Json, Side::Reply) => "Json".into(),
         (Type::Path, Side::Input) => "Path".into(),
         (Type::Text | Type::Path, _) => "string".into(),
         (Type::Time, Side::Input) => "Date | string".into(),
@@ -160,4 +169,12 @@ fn shape(kind: &Type) -> String {
         Some(record_or_time) => quoted(&annotation(record_or_time, Side::Reply)),
         None => "null".into(),
     }
+}
+
+#[test]
+fn a_record_is_camel_case_and_its_table_keeps_the_kernels_keys() {
+    let api = Api::with_an_awkward_record();
+    assert!(types(&api).contains("  byName: { [key: string]: Array<Awkward> } | null;"));
+    let table = r#"byName: ["by_name", { map: { list: "Awkward" } }]"#;
+    assert!(operations(&api).contains(table));
 }

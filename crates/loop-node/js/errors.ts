@@ -27,7 +27,7 @@ export class Refusal extends Error {
 
 /** Throws what the addon meant, which it gives as JSON in an error's message. */
 export function rethrow(thrown: unknown): never {
-  const { message } = thrown as Error;
+  const message = String((thrown as Error | null)?.message);
   if (!/^\{"(refused|error)":/.test(message)) throw thrown;
   const { refused, error } = JSON.parse(message);
   throw refused ? new Refusal(refused) : Object.assign(new Error(error.message), error);

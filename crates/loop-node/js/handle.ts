@@ -46,7 +46,6 @@ export class Handle {
         this.#onDisk ? await project.call(...command) : project.callHere(...command),
       );
     } catch (thrown) {
-      if (signal?.aborted && thrown === signal.reason) throw thrown;
       return rethrow(thrown);
     }
   }

@@ -54,8 +54,12 @@ test("the manual passes strict type checks, and runs", (t) => {
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(ROOT, join(cwd, "node_modules/loop-station"));
   symlinkSync(join(ROOT, "node_modules/@types"), join(cwd, "node_modules/@types"));
-  const misuse = "// @ts-expect-error\n() => station.decide({ agent, decision: 'shrug' });";
-  writeFileSync(join(cwd, "manual.mts"), code + misuse);
+  const typesOnly = `
+    const evidence = [{ metric: "a", direction: "max" }, { metric: "b", at_most: 1 }];
+    () => Station.inMemory({ frame: { evidence, stop_conditions: ["solved"] as const } });
+    // @ts-expect-error
+    () => station.decide({ agent, decision: "shrug" });`;
+  writeFileSync(join(cwd, "manual.mts"), code + typesOnly);
   const options = ["--strict", "--module", "nodenext", "--types", "node", "manual.mts"];
   execFileSync(join(ROOT, "node_modules/.bin/tsc"), options, { cwd, stdio: "inherit" });
   execFileSync("node", ["manual.mjs"], { cwd });

@@ -87,3 +87,10 @@ test("an I/O fault has the code `io`", async (t) => {
   writeFileSync(file, "");
   await assert.rejects(Station.init(join(file, "project"), FRAME), { name: "Error", code: "io" });
 });
+
+test("a profile's operations sit under its name, and `detail` keeps its keys", async () => {
+  const station = Station.fromFiles();
+  await station.tasks.init({ goal: "Ship the parser", maxTurns: 7 });
+  assert.equal((await station.status()).detail.max_turns, 7);
+  assert.equal(typeof (await station.next()).assignments[0].instruction, "string");
+});

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from loop_station import Refusal, Station, types
+from loop_station._reply import Reply, load
 
 
 def stored(value, frame):
@@ -84,6 +85,22 @@ def test_replies_are_frozen_dataclasses_all_the_way_down(in_review, clock):
     assert vars(status).keys() == dataclasses.asdict(status).keys()
     with pytest.raises(dataclasses.FrozenInstanceError):
         status.best = "mine"
+
+
+def test_a_profiles_operations_sit_under_its_name():
+    station = Station.from_files()
+    station.tasks.init(goal="Ship the parser", max_turns=7)
+    assert station.status().detail["max_turns"] == 7
+    assert isinstance(station.next().assignments[0], types.Assignment)
+
+
+def test_keywords_maps_and_absent_keys_are_loaded():
+    class Tree(Reply):
+        pass
+
+    Tree._conversions = [("from", "from_", None), ("by_name", "by_name", {str: [Tree]})]
+    tree = load(Tree, {"from": "root", "by_name": {"a": [{"from": "leaf"}]}})
+    assert vars(tree.by_name["a"][0]) == {"from_": "leaf", "by_name": None}
 
 
 def test_call_gives_plain_data(in_review, clock):

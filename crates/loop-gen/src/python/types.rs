@@ -76,3 +76,12 @@ fn conversions(Record { name, fields, .. }: &Record) -> Option<String> {
     let listed = join(", ", fields.iter().filter_map(conversion));
     (!listed.is_empty()).then(|| format!("{name}._conversions = [{listed}]\n"))
 }
+
+#[test]
+fn keywords_and_maps_of_records_are_converted() {
+    let source = types(&Api::with_an_awkward_record());
+    assert!(source.contains("    from_: str\n    by_name: dict[str, list[Awkward]] | None\n"));
+    assert!(
+        source.contains(r#"[("from", "from_", None), ("by_name", "by_name", {str: [Awkward]})]"#)
+    );
+}
