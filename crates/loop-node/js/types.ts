@@ -1,7 +1,15 @@
 // Generated from loop-core by `make generate`. Do not edit.
 
-/** Free-form JSON. Its keys stay as they are written. */
+/** Free-form JSON in a reply. Its keys stay as the files spell them. */
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+/** Free-form JSON in options. Its keys stay as they are written. */
+export type JsonInput =
+  | Json
+  | bigint
+  | undefined
+  | ReadonlyArray<JsonInput>
+  | { readonly [key: string]: JsonInput };
 
 /** A path or a `file:` URL. In options it starts from the folder that the station was opened at. */
 export type Path = string | URL;
@@ -577,7 +585,7 @@ export interface InitOptions {
   /** The folder that gets `loop_station/`. By default the project. */
   outputRoot?: Path | null | undefined;
   /** The contract's own keys, or a JSON file of them. The other fields override it. */
-  frame?: Path | { [key: string]: Json } | ReadonlyArray<Json> | null | undefined;
+  frame?: Path | { [key: string]: JsonInput } | ReadonlyArray<JsonInput> | null | undefined;
 }
 
 /** The options of `start`. */
@@ -1236,13 +1244,13 @@ export interface CycleInitOptions {
 /** The options of `cycle.select`. */
 export interface CycleSelectOptions {
   /** A list of issues and pull requests, or a JSON file of them. */
-  candidates: Path | { [key: string]: Json } | ReadonlyArray<Json>;
+  candidates: Path | { [key: string]: JsonInput } | ReadonlyArray<JsonInput>;
 }
 
 /** The options of `cycle.discover`. */
 export interface CycleDiscoverOptions {
   /** A list of issues and pull requests, or a JSON file of them. */
-  candidates: Path | { [key: string]: Json } | ReadonlyArray<Json>;
+  candidates: Path | { [key: string]: JsonInput } | ReadonlyArray<JsonInput>;
   /** The commit that the project is at. */
   commit: string;
   /** Why a cycle that has run out of time is taken over. */
@@ -1345,7 +1353,7 @@ export interface CycleHandoffOptions {
 /** The options of `cycle.validate`. */
 export interface CycleValidateOptions {
   /** The receipt, or its file. */
-  receipt: Path | { [key: string]: Json } | ReadonlyArray<Json>;
+  receipt: Path | { [key: string]: JsonInput } | ReadonlyArray<JsonInput>;
 }
 
 /** A locked frame. */
