@@ -4,11 +4,30 @@ use loop_core::{Code, Error, Refusal};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 use serde_json::{Value, json};
 
 /// Well past what the kernel accepts. It only stops a value that contains itself.
 const MOST_DEPTH: usize = 200;
+
+static PACKAGE: PyOnceLock<Package> = PyOnceLock::new();
+
+struct Package {
+    refusal: Py<PyAny>,
+    simplify: Py<PyAny>,
+}
+
+/// Takes what this module needs from `loop_station`. Importing it at first use instead would get a
+/// second copy of `Refusal` inside a sandbox such as Temporal's, which no `except` would catch.
+#[pyfunction]
+pub fn connect(py: Python<'_>, refusal: Py<PyAny>, simplify: Py<PyAny>) {
+    PACKAGE.get_or_init(py, || Package { refusal, simplify });
+}
+
+fn package(py: Python<'_>) -> PyResult<&'static Package> {
+    PACKAGE.get(py).ok_or_else(|| PyRuntimeError::new_err("import loop_station first"))
+}
 
 pub fn to_json(value: &Bound<'_, PyAny>) -> PyResult<Value> {
     nested(value, 0)
@@ -41,8 +60,8 @@ fn nested(value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
             .map(|(key, item)| Ok((key.extract::<String>()?, nested(&item, depth + 1)?)))
             .collect::<PyResult<_>>()?
     } else {
-        let module = value.py().import("loop_station._values")?;
-        nested(&module.call_method1("simplify", (value,))?, depth + 1)?
+        let simplify = package(value.py())?.simplify.bind(value.py());
+        nested(&simplify.call1((value,))?, depth + 1)?
     })
 }
 
@@ -100,5 +119,5 @@ impl<T, E: Into<Error>> Raise<T> for Result<T, E> {
 fn exception(py: Python<'_>, refusal: Refusal) -> PyResult<Bound<'_, PyAny>> {
     let details = from_json(py, &json!(refusal.details))?;
     let arguments = (refusal.code.as_str(), refusal.message, refusal.hint, details);
-    py.import("loop_station._refusal")?.call_method1("Refusal", arguments)
+    package(py)?.refusal.bind(py).call1(arguments)
 }

@@ -1,4 +1,4 @@
-//! `loop_station._native`: carries commands from Python to `loop-fs`, with the GIL released.
+//! `_loop_station._native`: carries commands from Python to `loop-fs`, with the GIL released.
 
 mod convert;
 mod project;
@@ -43,6 +43,7 @@ fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<project::Project>()?;
+    module.add_function(wrap_pyfunction!(convert::connect, module)?)?;
     module.add_function(wrap_pyfunction!(command, module)?)?;
     module.add_function(wrap_pyfunction!(execute, module)?)?;
     module.add_function(wrap_pyfunction!(seconds, module)?)

@@ -17,7 +17,7 @@ pub fn memory(contents: BTreeMap<String, Vec<u8>>) -> MemoryFiles {
 }
 
 /// A project on disk or in memory.
-#[pyclass(frozen, module = "loop_station._native")]
+#[pyclass(frozen, module = "_loop_station._native")]
 pub struct Project(Station);
 
 impl Project {

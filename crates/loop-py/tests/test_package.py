@@ -9,7 +9,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import loop_station
 import pytest
 from loop_station import Refusal, Station
 
@@ -29,9 +28,17 @@ def test_every_operation_is_a_documented_method_with_its_fields():
             assert method.__doc__.startswith(schema["description"].splitlines()[0])
 
 
-def test_every_public_name_loads():
-    assert all(getattr(loop_station, name) for name in loop_station.__all__)
-    assert not hasattr(loop_station, "Project")
+def test_nothing_is_imported_at_first_use_as_a_workflow_sandbox_requires():
+    code = """if True:
+        import builtins, loop_station
+        builtins.__import__ = None
+        try:
+            loop_station.Station.from_files().aio
+            loop_station.Station.in_memory(evidence=("a tuple",))
+        except loop_station.Refusal as refusal:
+            print(refusal.code)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "frame_incomplete\n"
 
 
 def test_opening_needs_a_loop(tmp_path):
@@ -51,7 +58,7 @@ def test_the_command_gives_the_librarys_answers_and_its_own_exit_status(tmp_path
 def test_a_notebook_shows_the_report_in_a_frame(make):
     report = make(goal='Beat "</iframe><b>"').report()
     framed = re.fullmatch(r'<iframe [^<>]*srcdoc="([^"<>]*)"></iframe>', report._repr_html_())
-    assert html.unescape(framed[1]) == report.html
+    assert html.unescape(framed[1]).endswith(report.html)
     assert len(repr(report)) < 100
 
 

@@ -4,46 +4,16 @@ A `Station` says what may happen next, raises a `Refusal` for what may not, and 
 The types of fields and replies are in `loop_station.types`.
 """
 
-from ._native import __version__
+from _loop_station import _native
 
-__all__ = [
-    "AsyncSession",
-    "AsyncStation",
-    "Refusal",
-    "Session",
-    "Station",
-    "__version__",
-    "execute",
-    "types",
-]
+from . import _values, types
+from ._aio import AsyncStation
+from ._memory import execute
+from ._refusal import Refusal
+from ._sessions import AsyncSession, Session
+from ._station import Station
 
-# Hooks run the command on every tool call of an agent, so the API loads only when it is used.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import types
-    from ._aio import AsyncStation
-    from ._memory import execute
-    from ._refusal import Refusal
-    from ._sessions import AsyncSession, Session
-    from ._station import Station
-else:
-    _HOMES = {
-        "AsyncSession": "._sessions",
-        "AsyncStation": "._aio",
-        "Refusal": "._refusal",
-        "Session": "._sessions",
-        "Station": "._station",
-        "execute": "._memory",
-    }
+__all__ = ["AsyncSession", "AsyncStation", "Refusal", "Session", "Station", "execute", "types"]
+__version__ = _native.__version__
 
-    def __getattr__(name: str) -> object:
-        from importlib import import_module
-
-        if name == "types":
-            return import_module(".types", __name__)
-        if name in _HOMES:
-            return getattr(import_module(_HOMES[name], __name__), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return __all__
+_native.connect(Refusal, _values.simplify)

@@ -1,16 +1,3 @@
-"""The `loop-station` command."""
+from _loop_station import main
 
-import signal
-import sys
-
-from . import _native
-
-
-def main() -> int:
-    # Python's own handler would hold Ctrl-C back until the command returned.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return _native.main(sys.argv[1:])
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+raise SystemExit(main())

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ._native import Project, seconds
+from _loop_station._native import Project, seconds
+
 from ._reply import load
 from ._values import simplify, time_text
 from .types import Clock

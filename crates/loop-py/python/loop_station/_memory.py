@@ -7,7 +7,8 @@ from datetime import datetime
 from pathlib import PurePath
 from typing import Any, TypedDict
 
-from . import _native
+from _loop_station import _native
+
 from ._values import time_text
 from .types import StrPath, Write
 

@@ -23,8 +23,9 @@ class Page(Reply):
             return None
         # A frame keeps the page's styles and the notebook's apart.
         style = "width: 100%; height: 48rem; border: 0"
-        page = escape(self.html)
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        # Without the base, a link within the page would load the notebook into the frame.
+        page = escape('<base href="about:srcdoc">' + self.html)
+        return f'<iframe sandbox="" style="{style}" srcdoc="{page}"></iframe>'
 
     def __repr__(self) -> str:
         shown = {**vars(self), "html": self.html and f"<{len(self.html)} characters>"}

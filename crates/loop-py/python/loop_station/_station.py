@@ -2,17 +2,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from _loop_station._native import Project
+
+from ._aio import AsyncStation
 from ._handle import Handle, given
 from ._memory import Files, encoded
-from ._native import Project
 from ._operations import Constructors, Operations
 from ._sessions import Axis, Session, Turns
 from .types import Clock, StrPath
-
-if TYPE_CHECKING:
-    from ._aio import AsyncStation
 
 
 class Station(Constructors, Operations):
@@ -93,8 +92,6 @@ class Station(Constructors, Operations):
     @property
     def aio(self) -> AsyncStation:
         """The same loop for asyncio: `await station.aio.wait(agent=…)`."""
-        from ._aio import AsyncStation  # asyncio is slow to import.
-
         return AsyncStation(self._handle)
 
     @property
