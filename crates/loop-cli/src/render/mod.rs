@@ -20,6 +20,8 @@ pub(crate) fn reply(operation: &str, reply: &Value, now: Timestamp) -> String {
         "log" => views::log(reply),
         "compare" => views::comparison(reply),
         "report" => format!("Wrote {}\n", layout::text(&reply["path"])),
+        // Nothing but the Markdown, so that it can be piped to whatever posts it.
+        _ if let Some(comment) = reply["comment"].as_str() => format!("{}\n", comment.trim_end()),
         _ => views::step(operation, reply).unwrap_or_else(|| layout::outline(reply)),
     }
 }
@@ -48,5 +50,19 @@ pub(crate) fn time_left(deadline: Timestamp, now: Timestamp) -> String {
     match deadline.since(now).as_secs_f64().ceil() as u32 {
         0 => "passed".to_owned(),
         seconds => format!("in {}", Span::from_secs(seconds)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_comment_to_post_is_printed_alone() {
+        let receipt = json!({"run_id": "r1", "comment": "## Receipt\n\n- passed\n"});
+        let printed = reply("cycle.validate", &receipt, Timestamp::from_unix_micros(0));
+        assert_eq!(printed, "## Receipt\n\n- passed\n");
     }
 }

@@ -110,3 +110,10 @@ fn a_closed_pipe_is_no_fault() {
     let output = project.command("status").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
 }
+
+#[test]
+fn report_has_a_default_file_in_the_folder_given() {
+    let project = Project::after(&[START]);
+    assert_has(&project.ok("report -C src"), &["loop-report.html"]);
+    assert_has(&project.read("src/loop-report.html"), &["Raise accuracy"]);
+}
