@@ -33,7 +33,7 @@ impl Stretch {
 }
 
 /// A signal that has only a date, or a time still to come, cannot be placed.
-fn time(flag: &Flag, now: Timestamp) -> Option<Timestamp> {
+pub(super) fn time(flag: &Flag, now: Timestamp) -> Option<Timestamp> {
     let stamp = flag.found.stamp.filter(|stamp| stamp.has_time_of_day());
     stamp.map(|stamp| stamp.at).filter(|at| *at <= now)
 }
@@ -69,8 +69,11 @@ pub(super) fn stretches(session: &Session, seats: &[Seat], now: Timestamp) -> Ve
         });
         let is_overdue = matches!(seat.standing, Standing::TimedOut | Standing::Expired(_));
         if answer.is_some() || (running.is_some() && !is_overdue && close.is_none()) {
-            add(agent, Activity::Reviewing, running.or(ready), answer);
-        } else if seat.request.required || running.is_some() {
+            // `review` writes a missing RUNNING along with DONE, and that one marks no beginning.
+            let began =
+                running.filter(|flag| answer.is_none_or(|end| end.timestamp != flag.timestamp));
+            add(agent, Activity::Reviewing, began.or(ready), answer);
+        } else if (is_overdue || close.is_some()) && (seat.request.required || running.is_some()) {
             add(agent, Activity::Silent, ready, timeout.or(close));
         }
         settled.extend(seat.request.required.then(|| answer.or(timeout).or(close)));

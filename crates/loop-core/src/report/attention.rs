@@ -10,6 +10,8 @@ use crate::{Severity, Span, Timestamp};
 const MOST_ERRORS: usize = 3;
 /// No shorter silence is worth a word, however quick the sessions have been.
 const LEAST_SILENCE: Span = Span::from_secs(15 * 60);
+/// What a step is taken to last until one has ended.
+const ASSUMED_STEP: Span = Span::from_secs(3600);
 
 pub(super) struct Concern {
     pub is_urgent: bool,
@@ -62,7 +64,7 @@ pub(super) fn concerns(facts: &Facts) -> Vec<Concern> {
 
     if let Some(history) = &facts.history {
         if state == Some(State::Running) {
-            all.extend(overdue(history).or_else(|| silence(history, facts.now)));
+            all.extend(silence(history, facts.now).into_iter().chain(overdue(history)));
         }
         all.extend(gaps(history));
     }
@@ -83,23 +85,23 @@ fn overdue(history: &History) -> Option<Concern> {
         .map(|review| &review.agent)
         .collect();
     let headline = format!("The review of session {} by {} is overdue", row.number, list(&late));
-    let advice = "No timeout is on record, so check that the supervisor is still running too.";
+    let advice = "The deadline has passed, so the supervisor need not wait any longer.";
     (!late.is_empty()).then(|| Concern::new(false, headline, advice).in_session(row.number))
 }
 
-/// A running loop whose last step is further back than twice its longest piece of work.
+/// A running loop whose last signal is further back than twice its longest step.
 fn silence(history: &History, now: Timestamp) -> Option<Concern> {
-    let stretches = || history.rows.iter().flat_map(|row| &row.stretches);
-    let last = stretches().map(|one| if one.is_open { one.from } else { one.to }).max()?;
-    let longest = stretches().filter(|one| !one.is_open).map(|one| one.length()).max()?;
-    let quiet = now.since(last);
-    let headline = format!("No step has been recorded for {}", length(quiet));
-    let advice = format!(
-        "The longest step so far took {}. Check that the agents are still running.",
-        length(longest)
+    let steps = history.rows.iter().flat_map(|row| &row.stretches).filter(|one| !one.is_open);
+    let longest = steps.map(|one| one.length()).max();
+    let quiet = now.since(history.last_signal()?);
+    let usual = longest.map(|span| format!("The longest step so far took {}. ", length(span)));
+    let concern = Concern::new(
+        false,
+        format!("No signal has come for {}", length(quiet)),
+        format!("{}Check that the agents are still running.", usual.unwrap_or_default()),
     );
-    (quiet > LEAST_SILENCE && quiet.as_secs_f64() > 2.0 * longest.as_secs_f64())
-        .then(|| Concern::new(false, headline, advice))
+    let is_unusual = quiet.as_secs_f64() > 2.0 * longest.unwrap_or(ASSUMED_STEP).as_secs_f64();
+    (quiet > LEAST_SILENCE && is_unusual).then_some(concern)
 }
 
 /// Sessions that the rules allowed, but that went without a review or without a result.

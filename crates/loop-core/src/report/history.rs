@@ -14,7 +14,7 @@ use crate::kernel::path;
 use crate::sessions::{Loop, Position, Session, Totals, Verdict};
 use crate::station::{audit, layout};
 use crate::text::markdown::{clip, has_substance, heading, without_comments};
-use crate::{Finding, summaries, text};
+use crate::{Finding, Timestamp, summaries, text};
 
 /// The latest sessions quote more of each record, so that a long loop's page stays small.
 const RECENT: usize = 40;
@@ -37,7 +37,7 @@ pub(super) struct Row {
     pub verdict: Option<Verdict>,
     /// The candidate to beat once the session was over.
     pub best: String,
-    /// Its promotion moved the best, which one written by hand without evidence does not.
+    /// Its promotion stood, which one written by hand without evidence does not.
     pub has_promoted: bool,
     /// Why the executor gave no result.
     pub blocked: Option<String>,
@@ -45,6 +45,7 @@ pub(super) struct Row {
     pub decision: Option<Excerpt>,
     pub reviews: Vec<Review>,
     pub stretches: Vec<Stretch>,
+    pub last_signal: Option<Timestamp>,
 }
 
 pub(super) struct Review {
@@ -70,7 +71,6 @@ impl History {
             if !session.has_started() && !session.is_lost {
                 return Ok(());
             }
-            let changes_before = totals.changes_of_best;
             totals = match session.recorded_totals() {
                 Some(recorded) => recorded.clone(),
                 None => or_refusal(totals.clone().plus(draft, &this.frame, session))?
@@ -79,9 +79,10 @@ impl History {
             let room =
                 if Some(session.number) > first_recent { RECENT_BYTES } else { EARLIER_BYTES };
             let mut row = Row::read(draft, &this, session, &totals, room)?;
+            let is_best = row.candidate().is_some_and(|name| name.eq_ignore_ascii_case(&row.best));
+            let has_stood = is_best && !totals.promoted.is_empty();
             row.has_promoted = row.decided() == Some(Decision::Promote)
-                && (totals.changes_of_best > changes_before
-                    || this.frame.terms().metrics.is_empty());
+                && (has_stood || this.frame.terms().metrics.is_empty());
             rows.push(row);
             Ok(())
         })?;
@@ -94,6 +95,10 @@ impl History {
             rows,
         };
         Ok((history, findings))
+    }
+
+    pub fn last_signal(&self) -> Option<Timestamp> {
+        self.rows.iter().filter_map(|row| row.last_signal).max()
     }
 }
 
@@ -134,11 +139,28 @@ impl Row {
             verdict,
             reviews: reviews(draft, session, &seats, room)?,
             stretches: activity::stretches(session, &seats, draft.now),
+            last_signal: session
+                .flags
+                .iter()
+                .filter_map(|flag| activity::time(flag, draft.now))
+                .max(),
         })
     }
 
     pub fn decided(&self) -> Option<Decision> {
         self.verdict.as_ref().map(|verdict| verdict.decision)
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        self.verdict.as_ref()?.reason.as_deref()
+    }
+
+    pub fn candidate(&self) -> Option<&str> {
+        self.verdict.as_ref()?.candidate.as_deref()
+    }
+
+    pub fn promotes(&self, name: &str) -> bool {
+        self.has_promoted && self.candidate().is_some_and(|own| own.eq_ignore_ascii_case(name))
     }
 
     /// Whether its decision closed its axis.
@@ -187,9 +209,8 @@ fn reviews(draft: &Draft, session: &Session, seats: &[Seat], room: usize) -> Res
             .iter()
             .rfind(|(author, _)| *author == agent)
             .map(|(_, words)| clip(words, room).into_owned())
-            .filter(|words| {
-                !is_opening(words) && (text.is_some() || !is_outside(draft, &standing))
-            });
+            .filter(|words| *words != Status::Done.as_str())
+            .filter(|words| !is_opening(words) && !is_outside(draft, &standing));
         Ok(Review { agent: agent.clone(), is_required, standing, conclusion, text })
     };
     standings.into_iter().map(review).collect()

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::support::Project;
-use crate::{assert_says, html, section, station};
+use crate::{assert_says, html, station};
 
 fn with_loss() -> Project {
     station(json!([{"metric": "loss", "direction": "min"}]))
@@ -24,8 +24,10 @@ fn session(project: &mut Project, candidate: &str, values: &[f64], decision: &st
     project.advance(60);
     project.call("signal", json!({"agent": "CRITIC", "role": "REVIEWER", "status": "RUNNING"}));
     project.advance(180);
-    project.call("review", json!({"agent": "CRITIC", "text": "Recomputed.", "recommend": "Widen."}));
-    let fields = json!({"agent": "A", "decision": decision, "candidate": candidate, "reason": "So."});
+    project
+        .call("review", json!({"agent": "CRITIC", "text": "Recomputed.", "recommend": "Widen."}));
+    let fields =
+        json!({"agent": "A", "decision": decision, "candidate": candidate, "reason": "So."});
     project.call("decide", fields);
 }
 
@@ -35,12 +37,16 @@ fn a_promotion_shows_with_its_interval_review_and_times() {
     session(&mut project, "baseline", &[11.0, 12.0, 13.0, 14.0, 15.0], "keep");
     session(&mut project, "wide", &[1.0, 2.0, 3.0, 4.0, 5.0], "promote");
     // t(0.975, 4) × √(2.5 / 5) = 1.963.
-    assert_says(&project, "best", &["wide loss 3.0 ± 2.0 -10.0 on baseline", "session 2"]);
+    assert_says(&project, "best", &["wide loss 3.0 ± 2.0 (95%) -10.0 against", "session 2"]);
     assert_says(&project, "results", &["Session 2, wide: 3.0 (1.0 to 5.0), 5 samples", "Lower is"]);
     assert_says(&project, "budget", &["3 of 5 sessions"]);
     assert_says(&project, "attention", &["Nothing needs your attention"]);
     assert_says(&project, "timeline", &["A worked 22m, waited 8m", "CRITIC worked 6m"]);
-    assert_says(&project, "decisions", &["2 Promote wide So.", "CRITIC reviewed Widen. Recomputed."]);
+    assert_says(
+        &project,
+        "decisions",
+        &["2 Promote wide So.", "CRITIC reviewed Widen. Recomputed."],
+    );
 }
 
 #[test]
@@ -67,11 +73,11 @@ fn equal_tiny_and_huge_values_all_get_a_scale() {
 fn a_missing_review_is_awaited_then_overdue_then_on_record() {
     let mut project = with_loss();
     hand_in(&mut project, "baseline", &[1.0]);
-    assert_says(&project, "state", &["Waiting for CRITIC until 2 Mar 2026, 09:16 UTC"]);
+    assert_says(&project, "state", &["Waiting for CRITIC, at most 5m more"]);
     project.advance(400);
     assert_says(&project, "attention", &["session 1 by CRITIC is overdue"]);
-    project.call("decide", json!({"agent": "A", "decision": "ask_user", "reason": "Which split?"}));
-    assert_says(&project, "attention", &["waits for you", "Which split?", "closed without a review"]);
+    project.call("decide", json!({"agent": "A", "decision": "ask_user", "reason": "Is a<b?"}));
+    assert_says(&project, "attention", &["waits for you", "Is a&lt;b?", "closed without a review"]);
     assert_says(&project, "timeline", &["CRITIC silent 6m 40s"]);
 }
 
@@ -83,7 +89,7 @@ fn a_loop_that_has_gone_quiet_says_so() {
     project.advance(1000);
     assert_says(&project, "attention", &["Nothing needs your attention"]);
     project.advance(7 * 3600 - 1000);
-    assert_says(&project, "attention", &["No step has been recorded for 7h", "took 10m"]);
+    assert_says(&project, "attention", &["No signal has come for 7h", "took 10m"]);
     assert_says(&project, "timeline", &["A worked 11m", "Not to scale"]);
 }
 
@@ -103,5 +109,14 @@ fn a_profile_shows_its_budget_detail_and_what_is_due() {
     assert!(html(&project).contains("<h1 class=\"\">A &lt;shop&gt;</h1>"));
     assert_says(&project, "budget", &["20 of 20 turns"]);
     assert_says(&project, "detail", &["id shop"]);
-    assert!(section(&project, "due").contains("loop-station tasks research"));
+    assert_says(&project, "due", &["researcher", "tasks research"]);
+}
+
+#[test]
+fn a_review_that_gave_no_start_counts_from_the_request() {
+    let mut project = with_loss();
+    hand_in(&mut project, "baseline", &[1.0]);
+    project.advance(120);
+    project.call("review", json!({"agent": "CRITIC", "text": "Recomputed."}));
+    assert_says(&project, "timeline", &["CRITIC worked 2m"]);
 }

@@ -65,19 +65,18 @@ pub(super) fn section(history: &History) -> Markup {
 
 fn session(row: &Row, is_open: bool) -> Markup {
     let verdict = row.verdict.as_ref();
-    let reason = verdict.and_then(|verdict| verdict.reason.as_deref());
+    let reason = row.reason();
     let record = row.decision.as_ref().or(row.report.as_ref()).map(|excerpt| &*excerpt.text);
     let gist = reason.or(row.blocked.as_deref()).or(record).unwrap_or("");
+    let after_name = row.candidate().and_then(|name| gist.strip_prefix(name)?.strip_prefix(' '));
     html! {
         details.session open[is_open] {
             summary {
                 span.index { (row.number) }
                 span { span class={ "chip " (tone(row).0) } { (label(row)) } }
                 span.gist {
-                    @if let Some(name) = verdict.and_then(|verdict| verdict.candidate.as_ref()) {
-                        b { (clip(name, 120)) " " }
-                    }
-                    span { (clip(gist, 200)) }
+                    @if let Some(name) = row.candidate() { b { (clip(name, 120)) " " } }
+                    span { (clip(after_name.unwrap_or(gist), 200)) }
                 }
                 span.seats { @for review in row.reviews.iter().take(4) {
                     @let (tone, sign, said) = outcome(review, row.is_closed);

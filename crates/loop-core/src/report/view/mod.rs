@@ -1,8 +1,10 @@
 //! The page. `html!` escapes every value, so agents' text stays text; only the styles go in as they are.
 
 mod chart;
+mod clock;
 mod decisions;
 mod findings;
+mod plot;
 mod profile;
 mod scale;
 mod summary;

@@ -47,8 +47,8 @@ impl Scale {
             _ if high == 0.0 => 1.0,
             _ => high.abs(),
         };
-        // The top has room for the names of promoted candidates.
-        let (low, high) = (low - 0.08 * spread, high + 0.12 * spread);
+        // Either end may need room for the name of a promoted candidate.
+        let (low, high) = (low - 0.1 * spread, high + 0.1 * spread);
         Self { low, high, step: round_step((high - low) / 7.0) }
     }
 

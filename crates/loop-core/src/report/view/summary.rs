@@ -2,10 +2,12 @@
 
 use maud::{Markup, html};
 
-use super::words::{capital, count, length, list, message, moment, percent, sentence};
+use super::words::{capital, count, length, list, message, moment, percent};
+use crate::contract::Direction;
 use crate::evidence::{BASELINE, figure};
-use crate::replies::{Budget, State, StatusReply};
-use crate::report::history::History;
+use crate::replies::{Budget, Phase, State, StatusReply};
+use crate::report::history::{History, Row};
+use crate::report::scores::Scores;
 use crate::report::{Facts, attention};
 use crate::text::markdown::clip;
 use crate::{Protocol, Span};
@@ -56,57 +58,74 @@ fn state(facts: &Facts, status: &StatusReply) -> Markup {
         State::Paused => ("warn", "Paused"),
     };
     let cause = facts.history.as_ref().map_or("", |history| &history.cause);
-    let rows = facts.history.iter().flat_map(|history| &history.rows);
-    let steps = rows.flat_map(|row| &row.stretches);
-    let last_step = steps.map(|step| if step.is_open { step.from } else { step.to }).max();
+    let last_signal = facts.history.as_ref().and_then(History::last_signal);
     html! {
         p.big { i class={ "dot " (tone) } {} (name) }
         @if !cause.is_empty() {
-            p { (capital(cause.trim_end_matches('.'))) "." }
+            p { (message(&capital(cause))) @if cause.ends_with(char::is_alphanumeric) { "." } }
         } @else if let Some((session, phase)) = status.session.zip(status.phase) {
-            p { "Session " (session) ": " (sentence(phase.as_str()).to_lowercase()) "." }
+            p { "Session " (session) @match phase {
+                Phase::Executing => " is executing.",
+                Phase::SelfReview => " is with its supervisor.",
+                Phase::Review => " is in review.",
+                Phase::Deciding => " awaits its decision.",
+                Phase::Closed => " is closed.",
+            } }
         } @else if let Some(next) = &facts.next {
-            p { (message(&clip(&next.message, 240))) }
+            p { (message(&capital(&clip(&next.message, 240)))) }
         }
         @if !status.waiting_for.is_empty() {
             p {
                 "Waiting for " (list(&status.waiting_for))
-                @if let Some(deadline) = status.deadline { " until " (moment(deadline)) } "."
+                @if let Some(end) = status.deadline { ", at most " (length(end.since(facts.now))) " more" }
+                "."
             }
         }
-        @if let Some(at) = last_step { p.note { "Last step " (moment(at)) } }
+        @if let Some(at) = last_signal { p.note { "Last signal " (moment(at)) } }
     }
 }
 
 fn best(status: &StatusReply, history: Option<&History>) -> Markup {
+    let rows = history.map_or(&[][..], |history| &history.rows);
+    let promoted_in = |row: &Row| {
+        html! { "Promoted in " a href={ "#session-" (row.number) } { "session " (row.number) } }
+    };
+    // A decision written by hand may promote in prose, with no name that `status` could give.
+    if let Some(row) =
+        rows.iter().rfind(|row| row.has_promoted).filter(|row| row.candidate().is_none())
+    {
+        return html! {
+            p.big.faint { "Not named" }
+            p { (clip(row.reason().unwrap_or("Its decision names no candidate."), 200)) }
+            p.note { (promoted_in(row)) }
+        };
+    }
     let Some(name) = &status.best else {
-        return html! { p.big.faint { "None yet" } p { "No candidate has been promoted." } };
+        return html! { p.big.faint { "None yet" } p { "No promotion stands." } };
     };
     let scores = history.and_then(|history| history.scores.as_ref());
     let score = |name| Some(scores?.of(name)?.latest());
-    let promotion = history.and_then(|history| {
-        history.rows.iter().rfind(|row| row.has_promoted && row.best.eq_ignore_ascii_case(name))
-    });
+    let promotion = rows.iter().rfind(|row| row.promotes(name));
     html! {
         p.big { (clip(name, 120)) }
-        @if let Some((scores, score)) = scores.zip(score(name)) {
+        @if let Some((Scores { metric, .. }, best)) = scores.zip(score(name)) {
             p {
-                (clip(&scores.metric.name, 80)) " " b { (score.show(score.mean)) }
-                @if let Some(margin) = score.margin { " ± " (score.show(margin)) }
-                @if let Some(baseline) = scores.of(BASELINE).filter(|_| promotion.is_some()) {
-                    @let change = score.mean - baseline.latest().mean;
-                    " " span.chip.good {
-                        @if change >= 0.0 { "+" } (score.show(change)) " on baseline"
-                    }
-                }
+                (clip(&metric.name, 80)) " " b { (best.show(best.mean)) }
+                @if let Some(margin) = best.margin { " ± " (best.show(margin)) " " small { "(95%)" } }
+            }
+            @if let Some(baseline) = score(BASELINE).filter(|_| promotion.is_some()) {
+                @let change = best.mean - baseline.mean;
+                @let is_gain = (change < 0.0) == (metric.direction == Some(Direction::Min));
+                p { span.chip.good[is_gain] {
+                    @if change >= 0.0 { "+" } (best.show(change)) " against the baseline"
+                } }
             }
         } @else if history.is_some() {
-            p { "The supervisor's choice: no goal metric was measured." }
+            p { "The supervisor's choice, with no goal metric to show." }
         }
         p.note {
-            @if let Some(row) = promotion {
-                "Promoted in " a href={ "#session-" (row.number) } { "session " (row.number) }
-            } @else if history.is_some() { "Nothing has beaten it" }
+            @if let Some(row) = promotion { (promoted_in(row)) }
+            @else if history.is_some() { "No promotion has replaced it" }
             @if let Some(score) = score(name) { ", " (count(score.samples, "sample")) }
         }
     }

@@ -1,8 +1,11 @@
 //! A lane for each agent, with its work and its waiting along the clock.
 
+use std::collections::BTreeMap;
+
 use maud::{Markup, html};
 
-use super::words::{day, length, moment, percent};
+use super::clock::Clock;
+use super::words::{length, moment, percent};
 use super::{legend, panel};
 use crate::kernel::name::Agent;
 use crate::report::activity::{Activity, Stretch};
@@ -12,6 +15,9 @@ use crate::{Span, Timestamp};
 /// So many sessions can be told apart in one figure.
 const CLOSE_UP: usize = 12;
 const MOST_LANES: usize = 16;
+/// With more sessions than this, a lane shows shares of time in columns instead of single steps.
+const MOST_IN_STEPS: usize = 40;
+const COLUMNS: usize = 80;
 
 impl Activity {
     fn class_and_name(self) -> (&'static str, &'static str) {
@@ -22,73 +28,6 @@ impl Activity {
             Self::Waiting => ("waiting", "Waiting for review"),
             Self::Silent => ("silent", "Asked, no answer"),
         }
-    }
-}
-
-/// Places times across the figure. A lull far longer than a session is cut short, or a loop
-/// that rested over a weekend would be two slivers.
-struct Clock {
-    /// Every time at which something began or ended, with its distance from the first.
-    marks: Vec<(Timestamp, f64)>,
-    /// The lulls that were cut, by their ends.
-    cuts: Vec<(Timestamp, Timestamp)>,
-}
-
-impl Clock {
-    fn new(rows: &[Row]) -> Self {
-        let mut times: Vec<_> = stretches(rows).flat_map(|one| [one.from, one.to]).collect();
-        times.sort_unstable();
-        times.dedup();
-        let mut lengths: Vec<_> = rows.iter().filter_map(Row::length).collect();
-        lengths.sort_unstable();
-        let usual = lengths.get(lengths.len() / 2).map_or(0.0, |span| span.as_secs_f64());
-        let longest = usual.max(60.0) * (rows.len() as f64).max(4.0);
-        let (mut marks, mut cuts) = (Vec::<(Timestamp, f64)>::new(), Vec::new());
-        for time in times {
-            let (before, distance) = marks.last().copied().unwrap_or((time, 0.0));
-            let mut lull = time.since(before).as_secs_f64();
-            if lull > longest {
-                cuts.push((before, time));
-                lull = usual.max(1.0) * (rows.len() as f64 / 8.0).max(0.5);
-            }
-            marks.push((time, distance + lull));
-        }
-        Self { marks, cuts }
-    }
-
-    /// From 0 to 1, for a time that is one of the marks.
-    fn place(&self, time: Timestamp) -> f64 {
-        let index = self.marks.partition_point(|(mark, _)| *mark < time);
-        let distance = |mark: Option<&(Timestamp, f64)>| mark.map_or(0.0, |(_, far)| *far);
-        distance(self.marks.get(index)) / distance(self.marks.last()).max(1e-6)
-    }
-
-    fn between(&self, from: Timestamp, to: Timestamp) -> (String, String) {
-        (percent(self.place(from)), percent(self.place(to) - self.place(from)))
-    }
-
-    /// The first and last times, and between them the first after each quarter.
-    fn labels(&self) -> Vec<(f64, String)> {
-        let (Some((first, _)), Some((last, _))) = (self.marks.first(), self.marks.last()) else {
-            return Vec::new();
-        };
-        let mut times = vec![*first];
-        for quarter in [0.25, 0.5, 0.75] {
-            let mut marks = self.marks.iter().map(|(time, _)| *time);
-            times.extend(marks.find(|time| (self.place(*time) - quarter).abs() < 0.05));
-        }
-        times.extend((last > first).then_some(*last));
-        let label = |time: Timestamp| {
-            let (hour, minute, second) = time.calendar().as_hms();
-            match last.since(*first) {
-                whole if whole < Span::from_secs(1200) => {
-                    format!("{hour:02}:{minute:02}:{second:02}")
-                }
-                _ if day(*first) == day(*last) => format!("{hour:02}:{minute:02}"),
-                _ => format!("{} {hour:02}:{minute:02}", day(time)),
-            }
-        };
-        times.into_iter().map(|time| (self.place(time), label(time))).collect()
     }
 }
 
@@ -104,7 +43,7 @@ impl Row {
     }
 }
 
-fn stretches(rows: &[Row]) -> impl Iterator<Item = &Stretch> {
+pub(super) fn stretches(rows: &[Row]) -> impl Iterator<Item = &Stretch> {
     rows.iter().flat_map(|row| &row.stretches)
 }
 
@@ -136,12 +75,16 @@ fn figure(rows: &[Row]) -> Markup {
     }
     let mut starts: Vec<(f64, u32)> = Vec::new();
     for (row, began) in rows.iter().filter_map(|row| Some((row, row.began()?))) {
-        let (place, room) = (clock.place(began), if row.number < 100 { 0.055 } else { 0.09 });
-        let has_room = place < 0.97 && starts.last().is_none_or(|(last, _)| place - last > room);
+        let (place, room) = (
+            clock.place(began),
+            if row.number < 10 { 0.04 } else { 0.02 + 0.025 * f64::from(row.number.ilog10() + 1) },
+        );
+        let has_room =
+            place + room < 1.02 && starts.last().is_none_or(|(last, _)| place - last > room);
         starts.extend(has_room.then_some((place, row.number)));
     }
     html! {
-        figure.timeline.dense[rows.len() > 2 * CLOSE_UP] {
+        figure.timeline {
             span.note { "Session" }
             div.starts { @for (place, number) in starts {
                 a href={ "#session-" (number) } style={ "left:" (percent(place)) } { (number) }
@@ -151,6 +94,9 @@ fn figure(rows: &[Row]) -> Markup {
             div.ticks.times { @for (place, label) in clock.labels() {
                 span style={ "left:" (percent(place)) } { (label) }
             } }
+        }
+        @if rows.len() > MOST_IN_STEPS {
+            p.note { "Each column shows how the agent spent that part of the time." }
         }
         @if !clock.cuts.is_empty() {
             @let lulls = clock.cuts.iter().map(|(from, to)| to.since(*from));
@@ -185,23 +131,51 @@ fn lane(rows: &[Row], agent: &Agent, clock: &Clock) -> Markup {
     html! {
         div.who { b title=(agent) { (agent) } small { (sums.collect::<Vec<_>>().join(", ")) } }
         svg.lane role="img" aria-label={ "What " (agent) " did" } {
-            @for (number, one) in own() {
-                @let (class, name) = one.activity.class_and_name();
-                @let (x, width) = clock.between(one.from, one.to);
-                @let tip = html! { title {
-                    "Session " (number) ": " (name.to_lowercase()) " for " (length(one.length()))
-                    @if one.is_open { " so far" } ", from " (moment(one.from))
-                } };
-                @if one.from == one.to {
-                    line class=(class) x1=(x) x2=(x) y2="100%" { (tip) }
-                } @else {
-                    rect class={ (class) @if one.is_open { " open" } } x=(x) width=(width) height="100%" { (tip) }
-                }
-            }
+            @if rows.len() > MOST_IN_STEPS { (columns(own().map(|(_, one)| one), clock)) }
+            @else { @for (number, one) in own() { (bar(number, one, clock)) } }
             @for end in clock.cuts.iter().flat_map(|(from, to)| [from, to]) {
                 @let x = percent(clock.place(*end));
                 line.cut x1=(x) x2=(x) y2="100%" {}
             }
+        }
+    }
+}
+
+fn bar(session: u32, one: &Stretch, clock: &Clock) -> Markup {
+    let (class, name) = one.activity.class_and_name();
+    let (x, width) = clock.between(one.from, one.to);
+    let tip = html! { title {
+        "Session " (session) ": " (name.to_lowercase()) " for " (length(one.length()))
+        @if one.is_open { " so far" } ", from " (moment(one.from))
+    } };
+    html! {
+        @if one.from == one.to {
+            line class=(class) x1=(x) x2=(x) y2="100%" { (tip) }
+        } @else {
+            rect class={ (class) @if one.is_open { " open" } } x=(x) width=(width) height="100%" { (tip) }
+        }
+    }
+}
+
+fn columns<'a>(stretches: impl Iterator<Item = &'a Stretch>, clock: &Clock) -> Markup {
+    let mut shares: BTreeMap<(usize, Activity), f64> = BTreeMap::new();
+    for one in stretches.filter(|one| !one.is_open) {
+        let [from, to] = [one.from, one.to].map(|time| clock.place(time) * COLUMNS as f64);
+        for column in from as usize..to.ceil() as usize {
+            let left = column as f64;
+            *shares.entry((column, one.activity)).or_default() +=
+                to.min(left + 1.0) - from.max(left);
+        }
+    }
+    let mut tops = [1.0; COLUMNS + 1];
+    let stacked = shares.into_iter().map(|((column, activity), share)| {
+        tops[column] -= share;
+        (column as f64 / COLUMNS as f64, tops[column], share, activity.class_and_name().0)
+    });
+    html! {
+        @for (left, top, share, class) in stacked {
+            rect class=(class) x=(percent(left)) y=(percent(top))
+                width=(percent(0.88 / COLUMNS as f64)) height=(percent(share)) {}
         }
     }
 }
