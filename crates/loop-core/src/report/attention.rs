@@ -50,8 +50,7 @@ pub(super) fn concerns(facts: &Facts) -> Vec<Concern> {
 
     let errors: Vec<_> = facts.findings.iter().filter(|found| found.is_open_error()).collect();
     for error in errors.iter().take(MOST_ERRORS) {
-        let place = error.session.map(|n| format!(" in session {n}")).unwrap_or_default();
-        let headline = format!("Audit error{place}: {}", error.message);
+        let headline = format!("Audit error: {}", error.message);
         all.push(Concern::new(true, headline, &error.hint).see("audit"));
     }
     if errors.len() > MOST_ERRORS {

@@ -79,7 +79,11 @@ def unruly():
         for name, mean in [("baseline", 1), (candidate, 5)]:
             values = [mean + index / 100 for index in range(6)]
             station.measure(
-                agent=executor, candidate=name, metric="<b>정확도</b>", values=values, run=str(number)
+                agent=executor,
+                candidate=name,
+                metric="<b>정확도</b>",
+                values=values,
+                run=str(number),
             )
         clock.advance(9)
         station.submit(agent=executor, report=text, proposal=text)

@@ -98,7 +98,7 @@ fn damaged_samples_are_a_finding_and_the_rest_still_shows() {
     let mut project = with_loss();
     session(&mut project, "baseline", &[1.0, 2.0], "keep");
     project.write("loop_station/measurements/baseline/session_001.jsonl", "{\"torn");
-    assert_says(&project, "attention", &["Audit error in session 1", "session_001.jsonl"]);
+    assert_says(&project, "attention", &["Audit error", "session_001.jsonl"]);
     assert_says(&project, "decisions", &["1 Keep baseline"]);
 }
 

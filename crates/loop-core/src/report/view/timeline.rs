@@ -92,7 +92,7 @@ fn figure(rows: &[Row]) -> Markup {
             @for agent in agents.iter().take(MOST_LANES) { (lane(rows, agent, &clock)) }
             span.note { "UTC" }
             div.ticks.times { @for (place, label) in clock.labels() {
-                span style={ "left:" (percent(place)) } { (label) }
+                span.quarter[(0.1..0.4).contains(&(place - 0.5).abs())] style={ "left:" (percent(place)) } { (label) }
             } }
         }
         @if rows.len() > MOST_IN_STEPS {
