@@ -71,10 +71,10 @@ def ask_command(folder, now, op, fields):
 
 @cache
 def flags_in_help(*words):
-    """A subcommand's flags, each with whether it takes a value."""
+    """A subcommand's flags, each with the word for its value. A switch has none."""
     help_text = run(native_command(), *words, "--help")
-    found = re.findall(r"^ {2,6}(?:-\w, )?--([\w-]+)( ?[<\[])?", help_text, re.MULTILINE)
-    return {flag: bool(value) for flag, value in found}
+    found = re.findall(r"^ {2,6}(?:-\w, )?--([\w-]+)(?: ?[<\[=]+(\w+))?", help_text, re.MULTILINE)
+    return dict(found)
 
 
 def as_flags(known, name, value):
@@ -83,7 +83,7 @@ def as_flags(known, name, value):
     assert flag, f"the command has no flag for {name}"
     if not known[flag]:
         return [f"--{flag}"] if value else []
-    is_one_json_list = flag == name and isinstance(value, list) and dict in map(type, value)
+    is_one_json_list = flag == name and known[flag] in ("FILE", "JSON")
     items = value if isinstance(value, list) and not is_one_json_list else [value]
     words = [item if isinstance(item, str) else json.dumps(item) for item in items]
     return [] if value is None else [f"--{flag}={word}" for word in words]

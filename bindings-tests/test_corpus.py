@@ -18,7 +18,6 @@ LANGUAGES = [
     "c",
     "cpp",
 ]
-NEEDS_A_DISK = {"dir", "waiting"}
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +59,12 @@ def as_seen_in(language, value):
     return value
 
 
+def needs_a_disk(steps, files, project):
+    """It changes folder or has a second process, or its format records absolute paths."""
+    has_paths = any(bytes(project) in content for content in files.values())
+    return has_paths or any("dir" in step or "waiting" in step for step in steps)
+
+
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_rust_meets_the_expectations(name, reference):
     answers, _ = reference("rust", name)
@@ -76,11 +81,9 @@ def test_answers_and_files_are_those_of_rust(language, reference, project):
     rust = "rust-agent-clock" if language == "command" else "rust"
     with speak(language) as ask:
         for name, steps in SCENARIOS.items():
-            if language.endswith("own-storage") and any(
-                NEEDS_A_DISK & step.keys() for step in steps
-            ):
-                continue
             expected_answers, expected_files = reference(rust, name)
+            if language.endswith("own-storage") and needs_a_disk(steps, expected_files, project):
+                continue
             answers, files = play(steps, ask, project)
             for (step, answer), (_, expected) in zip(answers, expected_answers):
                 if language.endswith("typed") and step["op"] == "init" and "refused" not in step:
