@@ -62,16 +62,11 @@ pub(crate) fn measure(draft: &mut Draft, command: &Measure) -> Result<MeasureRep
             return Ok(reply(&all, true));
         }
     } else if column.is_some() {
-        // A file that has grown since it was last read brings only its new rows.
         let same_file = earlier.filter(|earlier| {
             earlier.column == column
                 && earlier.artifacts.first().map(|a| &a.path) == artifacts.first().map(|a| &a.path)
         });
-        let known: Vec<_> = same_file.flat_map(|earlier| &earlier.values).copied().collect();
-        let overlap = (1..=known.len().min(values.len()))
-            .rev()
-            .find(|length| known.ends_with(&values[..*length]));
-        values.drain(..overlap.unwrap_or(0));
+        values.drain(..rows_read_before(&same_file.collect::<Vec<_>>(), &values));
         if values.is_empty() {
             return Ok(reply(&all, true));
         }
@@ -119,6 +114,19 @@ pub(crate) fn measure(draft: &mut Draft, command: &Measure) -> Result<MeasureRep
         .map_or(String::new(), |text| format!("{}\n", text.trim_end()));
     draft.replace(&path, earlier_lines + &line + "\n")?;
     Ok(reply(&all, false))
+}
+
+/// A file that has only grown since earlier readings brings only its new rows.
+fn rows_read_before(readings: &[&Measurement], values: &[f64]) -> usize {
+    let repeated_from = |first: usize| {
+        let mut rest = values;
+        for reading in &readings[first..] {
+            let Some(after) = rest.strip_prefix(&reading.values[..]) else { break };
+            rest = after;
+        }
+        values.len() - rest.len()
+    };
+    (0..readings.len()).map(repeated_from).max().unwrap_or(0)
 }
 
 /// Puts a candidate on the session's slate, and gives a new one its claim on the error rate.

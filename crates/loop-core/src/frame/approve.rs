@@ -65,7 +65,7 @@ pub(crate) fn approve(draft: &mut Draft, command: &Approve) -> Result<ApproveRep
         if this.frame.approvals.is_empty() && has_changed && kind != ApprovalKind::Frame {
             return Err(this.frame.faults(draft, current.as_ref()).remove(0).into());
         }
-        this.frame.adopt(draft)?;
+        this.frame.adopt(draft, current.as_ref())?;
         if changes_terms {
             new_terms(draft, &mut this.frame, &mut approval, &limits, current.as_ref())?;
         }
@@ -98,9 +98,7 @@ fn new_terms(
     current: Option<&Session>,
 ) -> Result<()> {
     let terms = if approval.kind == Some(ApprovalKind::Frame) {
-        let last_sealed =
-            current.and_then(|session| session.flags.iter().rfind(|flag| flag.is_sealed()));
-        approval.replaces = last_sealed.map(|flag| flag.frame.clone());
+        approval.replaces = current.and_then(Session::last_sealed).map(|flag| flag.frame.clone());
         frame.contract.terms.clone()
     } else {
         // Only the limits change, so any other edit to the contract stays unapproved.

@@ -123,8 +123,7 @@ impl Frame {
             let parts = self.contract.terms.differences(self.terms()).join(", ");
             return Some(format!("the contract differs from the locked frame in: {parts}"));
         }
-        let last_sealed =
-            current.and_then(|session| session.flags.iter().rfind(|flag| flag.is_sealed()));
+        let last_sealed = current.and_then(Session::last_sealed);
         let is_unknown = |flag: &Flag| {
             !self
                 .approvals
@@ -147,9 +146,11 @@ impl Frame {
     }
 
     /// Locks the terms of a contract written by hand, when the library first writes to its loop.
-    pub fn adopt(&mut self, draft: &mut Draft) -> Result<()> {
+    pub fn adopt(&mut self, draft: &mut Draft, current: Option<&Session>) -> Result<()> {
         if self.approvals.is_empty() {
-            let lock = Approval::lock(draft, &self.contract.terms, self.contract.loop_id());
+            let in_use = current.and_then(Session::last_sealed).map(|flag| &*flag.loop_id);
+            let lock =
+                Approval::lock(draft, &self.contract.terms, self.contract.loop_id().or(in_use));
             self.append(draft, lock)?;
         }
         Ok(())

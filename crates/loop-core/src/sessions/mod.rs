@@ -123,6 +123,10 @@ impl Session {
         self.has_started() && !self.is_closed()
     }
 
+    pub fn last_sealed(&self) -> Option<&Flag> {
+        self.flags.iter().rfind(|flag| flag.is_sealed())
+    }
+
     pub fn is_worker(&self, agent: &Agent) -> bool {
         self.flags.iter().any(|flag| flag.is_work() && flag.agent == *agent)
     }

@@ -117,14 +117,17 @@ impl Session {
             flags = merged(respelt(flags, reviewers));
         }
         // A signal with no time goes after the last timed one that usually precedes it.
+        let time = |flag: &Flag| {
+            flag.found.stamp.filter(|stamp| stamp.has_time_of_day()).map(|stamp| stamp.at)
+        };
         let mut latest_by_rank = [None; 13];
         for flag in &flags {
             latest_by_rank[usize::from(flag.rank())..]
                 .iter_mut()
-                .for_each(|latest| *latest = flag.timestamp.max(*latest));
+                .for_each(|latest| *latest = time(flag).max(*latest));
         }
         flags.sort_by_key(|flag| {
-            (flag.timestamp.or(latest_by_rank[usize::from(flag.rank())]), flag.rank())
+            (time(flag).or(latest_by_rank[usize::from(flag.rank())]), flag.rank())
         });
 
         let mut files: Vec<_> = flags

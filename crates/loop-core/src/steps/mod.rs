@@ -129,7 +129,7 @@ impl<'d, 'a> Step<'d, 'a> {
             let hint = "Only the user reopens it, with `loop-station approve --kind continue`. A review can still go with --advisory.";
             self.refuse(Code::LoopClosed, cause, hint);
         }
-        self.this.frame.adopt(self.draft)
+        self.this.frame.adopt(self.draft, self.other.as_ref().or(Some(&self.session)))
     }
 
     /// Notes a broken rule. The first by precedence is given when the step finishes.

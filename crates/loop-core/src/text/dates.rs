@@ -77,8 +77,32 @@ pub(crate) fn parse(text: &str) -> Result<Stamp, String> {
     }
 }
 
-/// The first date in a text, with the time of day and zone that follow it.
-pub(crate) fn find(text: &str) -> Option<(Range<usize>, Result<Stamp, String>)> {
+/// The first date in a text, with the time of day and zone beside it.
+pub(crate) fn find(text: &str) -> Option<Found> {
+    let (date, stamp) = find_date_first(text)?;
+    let time_first = || {
+        let time = pattern!(
+            r"(?i)\b(\d\d?:\d\d(?::\d\d)?(?:\s*[ap]m)?(?:\s*[a-z]{1,4})??),?\s+(?:on\s+)?$"
+        )
+        .captures(&text[..date.start])?
+        .get(1)?;
+        Some((
+            time.start()..date.end,
+            find_date_first(&format!("{} {}", &text[date.clone()], time.as_str()))?.1,
+        ))
+    };
+    let lacks_time = stamp.as_ref().is_ok_and(|stamp| !stamp.has_time_of_day());
+    lacks_time.then(time_first).flatten().or(Some((date, stamp)))
+}
+
+/// Where a time stands in a text, and its reading.
+type Found = (Range<usize>, Result<Stamp, String>);
+
+fn find_date_first(text: &str) -> Option<Found> {
+    // Most lines have no year, and need not meet the long pattern.
+    if !text.as_bytes().windows(4).any(|four| four.iter().all(u8::is_ascii_digit)) {
+        return None;
+    }
     let found = pattern!(
         r"(?ix)
         (?:\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?
@@ -196,6 +220,7 @@ mod tests {
             "8/21/2026 9:05:00 AM EDT",
             "2026년 8월 21일 오후 10:05 KST",
             "2026-08-21 22:05 Asia/Seoul",
+            "1:05 PM UTC on August 21, 2026",
             "1787317500",
             "1787317500000",
             "finished at 2026-08-21 13:05 by the reviewer",

@@ -205,11 +205,20 @@ pub(crate) fn restore(draft: &mut Draft, command: &Restore) -> Result<EditReply>
     Agent::new(&command.agent)?;
     let wanted = paths_inside(draft, &command.paths)?;
     let this = Loop::open(draft)?;
+    let mut manifests = Vec::new();
+    for session in this.back_from(draft, u32::MAX) {
+        let session = session?;
+        manifests
+            .extend(RestoreManifest::read(draft, &session)?.map(|manifest| (session, manifest)));
+    }
+    let originals: Vec<_> = manifests
+        .iter()
+        .flat_map(|(_, manifest)| &manifest.files)
+        .filter_map(|edited| Some((edited.path(), edited.original()?)))
+        .collect();
     let (mut paths, mut known) = (Vec::new(), Vec::new());
     // Latest first, so that a file edited in several sessions ends as it was before the first.
-    for number in this.numbers().iter().rev() {
-        let session = this.session(draft, *number)?;
-        let Some(mut manifest) = RestoreManifest::read(draft, &session)? else { continue };
+    for (session, mut manifest) in manifests {
         let mut has_changed = false;
         for edited in manifest
             .files
@@ -220,16 +229,15 @@ pub(crate) fn restore(draft: &mut Draft, command: &Restore) -> Result<EditReply>
             let is_latest = !known.contains(&file);
             known.push(file.clone());
             let now = draft.files.digest(&file)?.map(|now| now.sha256);
-            let is_original = now
-                .as_ref()
-                .zip(edited.original())
-                .is_some_and(|(now, original)| now.starts_with(&original));
+            let is_original = originals.iter().any(|(path, hash)| {
+                *path == file && now.as_ref().is_some_and(|now| now.starts_with(hash))
+            });
             // A file that is named is restored again if it has changed since.
             if edited.is_restored() && (is_original || !is_latest || wanted.is_empty()) {
                 continue;
             }
             let Some((backup, sha256)) = edited.backup(draft, &session)? else {
-                refuse!(MissingArtifact, "the backup of {file} in session {number} is gone or changed"; "Restore the file from version control.");
+                refuse!(MissingArtifact, "the backup of {file} in session {} is gone or changed", session.number; "Restore the file from version control.");
             };
             if let Some(now) = now.filter(|_| is_latest && !is_original) {
                 let kept = session.record(&format!("backups/edited-{}/{file}", &now[..8]));

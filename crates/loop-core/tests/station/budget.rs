@@ -3,7 +3,9 @@ use crate::driver::*;
 #[test]
 fn the_last_session_ends_the_loop_and_only_the_user_extends_it() {
     let mut project = framed(json!({"budget": {"max_sessions": 2}}));
-    project.steps("start submit decide start submit").is(json!({"state": "running", "budget": {"sessions_used": 2}}));
+    project
+        .steps("start submit decide start submit")
+        .is(json!({"state": "running", "budget": {"sessions_used": 2}}));
     assert!(!project.has(FINAL));
     project.steps("decide").is(json!({"state": "exhausted"}));
     project.holds(FINAL, &["all 2 sessions are used"]);
@@ -11,7 +13,10 @@ fn the_last_session_ends_the_loop_and_only_the_user_extends_it() {
     project.clone().writes(3, "EXEC-EXECUTOR-RUNNING").finds(&["error budget_exhausted"]);
     project.approves("continue");
     project.refuses("start", json!({}), "budget_exhausted");
-    project.call_through_crashes("approve", fields("approve", json!({"kind": "budget", "max_sessions": 3})));
+    project.call_through_crashes(
+        "approve",
+        fields("approve", json!({"kind": "budget", "max_sessions": 3})),
+    );
     project.holds(CONTRACT, &["\"max_sessions\": 3"]);
     project.steps("start").finds(&[]);
 }
@@ -19,7 +24,9 @@ fn the_last_session_ends_the_loop_and_only_the_user_extends_it() {
 #[test]
 fn a_budget_in_prose_can_be_extended() {
     let mut project = by_hand(json!({"budget": "1 session, 8 hours, one core"}));
-    project.steps("start submit decide").step("approve", json!({"kind": "budget", "max_sessions": 2}));
+    project
+        .steps("start submit decide")
+        .step("approve", json!({"kind": "budget", "max_sessions": 2}));
     project.steps("start").is(json!({"budget": {"max_sessions": 2, "wall_time_limit": 28800.0}}));
     project.holds(CONTRACT, &["one core"]);
 }
@@ -41,9 +48,14 @@ fn costs_add_up_without_rounding_and_an_overspend_is_recorded() {
 
 #[test]
 fn wall_time_runs_from_the_lock_and_an_open_session_may_finish() {
-    let mut project = framed(json!({"budget": {"wall_time_limit": "1h"}, "collaboration_mode": {"optional_reviewers": ["REV"]}}));
+    let mut project = framed(
+        json!({"budget": {"wall_time_limit": "1h"}, "collaboration_mode": {"optional_reviewers": ["REV"]}}),
+    );
     project.advance(3598);
-    assert_eq!(project.unchanged("next", json!({"agent": "REV"}))["deadline"], "2026-03-02T10:00:00Z");
+    assert_eq!(
+        project.unchanged("next", json!({"agent": "REV"}))["deadline"],
+        "2026-03-02T10:00:00Z"
+    );
     let mut late = project.clone();
     late.advance(2);
     late.refuses("start", json!({}), "budget_exhausted");
@@ -82,7 +94,9 @@ fn a_retired_axis_stays_retired() {
 #[test]
 fn a_stalled_axis_forces_a_pivot_and_a_promotion_resets_it() {
     let mut project = framed(json!({"budget": {"max_sessions": 9, "stall_limit": 2}}));
-    for (axis, decision) in [("a", "keep"), ("a", "promote"), ("a", "keep"), ("b", "keep"), ("a", "keep")] {
+    for (axis, decision) in
+        [("a", "keep"), ("a", "promote"), ("a", "keep"), ("b", "keep"), ("a", "keep")]
+    {
         project.step("start", json!({"axis": axis}));
         project.steps("submit").step("decide", json!({"decision": decision}));
     }
@@ -93,11 +107,17 @@ fn a_stalled_axis_forces_a_pivot_and_a_promotion_resets_it() {
 
 #[test]
 fn resources_come_from_the_pool_and_must_be_free() {
-    let mut project = framed(json!({"budget": {"max_sessions": 2, "resource_pool": ["gpu0", "gpu1"]}}));
+    let mut project =
+        framed(json!({"budget": {"max_sessions": 2, "resource_pool": ["gpu0", "gpu1"]}}));
     project.refuses("start", json!({"resources": ["gpu2"]}), "resource_unavailable");
-    let busy = project.refuses("start", json!({"resources": ["gpu0"], "busy": ["GPU0"]}), "resource_unavailable");
+    let busy = project.refuses(
+        "start",
+        json!({"resources": ["gpu0"], "busy": ["GPU0"]}),
+        "resource_unavailable",
+    );
     assert_eq!(busy.hint, "Take one of: gpu1.");
     project.step("start", json!({"resources": ["gpu1"], "busy": ["gpu0"]}));
     project.holds(&flag(1, "EXEC-EXECUTOR-RUNNING"), &["gpu1"]);
-    framed(json!({"budget": {"max_sessions": 2, "resource_pool": "one GPU"}})).step("start", json!({"resources": ["any"]}));
+    framed(json!({"budget": {"max_sessions": 2, "resource_pool": "one GPU"}}))
+        .step("start", json!({"resources": ["any"]}));
 }

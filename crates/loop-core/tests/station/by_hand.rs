@@ -7,7 +7,8 @@ const FLAGS: &str = "loop_station/flags/session_001";
 fn in_review() -> Project {
     let mut project = by_hand(json!({"collaboration_mode": {"required_reviewers": ["REV-2.5"]}}));
     project.executes_by_hand(1).writes(1, "EXEC-SUPERVISOR-READY").advance(120);
-    project.write("loop_station/reviews/session_001/rev-2.5_review.md", "Sound. Summaries updated.");
+    project
+        .write("loop_station/reviews/session_001/rev-2.5_review.md", "Sound. Summaries updated.");
     project
 }
 
@@ -16,7 +17,9 @@ fn added(files: &[(&str, &str)]) -> (Project, Vec<String>) {
     let mut project = in_review();
     files.iter().for_each(|(path, text)| project.write(&format!("loop_station/{path}"), text));
     let log = project.unchanged("log", json!({}));
-    let line = |s: &Value| format!("{}-{}-{} {}", s["agent"], s["role"], s["status"], s["at"]).replace('"', "");
+    let line = |s: &Value| {
+        format!("{}-{}-{} {}", s["agent"], s["role"], s["status"], s["at"]).replace('"', "")
+    };
     let lines = log["signals"].as_array().unwrap().iter().skip(4).map(line).collect();
     (project, lines)
 }
@@ -28,17 +31,41 @@ fn a_flag_counts_in_any_usual_notation() {
     let mut misread = Vec::new();
     for (name, text) in [
         ("a.flag", "agent: rev-2.5\nrole: reviewer\nstatus: done\ntime: 2026-03-02T09:01:00Z"),
-        ("a.flag", "\u{feff}# Done\r\n\r\n* **By**: Rev 2.5 (large)\r\n* **State**: Complete\r\n* **At**: 2026-03-02 18:01 KST\r\n"),
-        ("a.txt", "---\nproducer:\n  name: REV_2.5\n  role: reviewer\nstatus: DONE\nfinished_at: 2 Mar 2026 09:01 GMT\n---\nStill not sure of the seeds."),
+        (
+            "a.flag",
+            "\u{feff}# Done\r\n\r\n* **By**: Rev 2.5 (large)\r\n* **State**: Complete\r\n* **At**: 2026-03-02 18:01 KST\r\n",
+        ),
+        (
+            "a.txt",
+            "---\nproducer:\n  name: REV_2.5\n  role: reviewer\nstatus: DONE\nfinished_at: 2 Mar 2026 09:01 GMT\n---\nStill not sure of the seeds.",
+        ),
         ("a.toml", "agent = \"rev-2.5\"\nrole = \"reviewer\"\nstatus = \"done\"\nts = 1772442060"),
         ("a.flag", "AGENT=rev-2.5 ROLE=REVIEWER STATUS=DONE AT=2026-03-02T09:01:00Z"),
         ("a.flag", "by: rev-2.5, role: reviewer, state: done, at: 2026-03-02 09:01"),
-        ("a.json", r#"{"agentName": "rev-2.5", "signal": "REVIEWER-DONE", "sessionId": "session_001", "createdAt": "2026-03-02T04:01:00-05:00"}"#),
-        ("a.json", "{\n\"agent\": \"rev-2.5\",\n\"status\": \"done\",\n\"time\": \"2026-03-02T09:01Z\",\n}"),
-        ("a.json", r#"[{"reviewer": "rev-2.5", "status": "done", "date": "2026-03-02", "time": "18:01", "timezone": "JST"}]"#),
-        ("a.md", "```json\n{\"agent\": \"rev-2.5\", \"status\": \"done\", \"time\": \"2026-03-02T09:01Z\"}\n```"),
-        ("a.md", "| Field | Value |\n|---|---|\n| Agent | rev-2.5 |\n| Status | DONE |\n| Time | 2026-03-02 09:01 |"),
-        ("a.md", "| agent | role | status | time |\n|-|-|-|-|\n| rev-2.5 | reviewer | done | 2026-03-02 09:01 |"),
+        (
+            "a.json",
+            r#"{"agentName": "rev-2.5", "signal": "REVIEWER-DONE", "sessionId": "session_001", "createdAt": "2026-03-02T04:01:00-05:00"}"#,
+        ),
+        (
+            "a.json",
+            "{\n\"agent\": \"rev-2.5\",\n\"status\": \"done\",\n\"time\": \"2026-03-02T09:01Z\",\n}",
+        ),
+        (
+            "a.json",
+            r#"[{"reviewer": "rev-2.5", "status": "done", "date": "2026-03-02", "time": "18:01", "timezone": "JST"}]"#,
+        ),
+        (
+            "a.md",
+            "```json\n{\"agent\": \"rev-2.5\", \"status\": \"done\", \"time\": \"2026-03-02T09:01Z\"}\n```",
+        ),
+        (
+            "a.md",
+            "| Field | Value |\n|---|---|\n| Agent | rev-2.5 |\n| Status | DONE |\n| Time | 2026-03-02 09:01 |",
+        ),
+        (
+            "a.md",
+            "| agent | role | status | time |\n|-|-|-|-|\n| rev-2.5 | reviewer | done | 2026-03-02 09:01 |",
+        ),
         ("a.md", "# Flag\n## Agent\nrev-2.5\n## Status\ndone\n## Time\n2026-03-02 09:01"),
         ("a.flag", "REV-2.5-SESSION001-REVIEWER-DONE\n2026-03-02T09:01:00Z"),
         ("a.flag", "flag: REV-2.5-SESSION001-REVIEWER-DONE\nwritten: Mon Mar  2 09:01:00 UTC 2026"),
@@ -46,8 +73,14 @@ fn a_flag_counts_in_any_usual_notation() {
         ("a.flag", "Review of session 001 completed by rev-2.5, 2026-03-02 09:01 UTC."),
         ("rev-2.5_s1_done.txt", "I have finished. The gain is not large. 2026-03-02 09:01"),
         ("001.reviewer.rev-2.5.done", "2026-03-02 09:01"),
-        ("Rev 2.5 Session 1 Reviewer Done.flag", "when: 2026/03/02 09:01\nnote: role: executor was slow"),
-        ("REV-2.5-SESSION001-REVIEWER-DONE.flag", "agent: Rev-2.5 Large\nstarted_at: 2026-03-02 09:00:10\ncompleted_at: 2026-03-02 09:01"),
+        (
+            "Rev 2.5 Session 1 Reviewer Done.flag",
+            "when: 2026/03/02 09:01\nnote: role: executor was slow",
+        ),
+        (
+            "REV-2.5-SESSION001-REVIEWER-DONE.flag",
+            "agent: Rev-2.5 Large\nstarted_at: 2026-03-02 09:00:10\ncompleted_at: 2026-03-02 09:01",
+        ),
     ] {
         let (project, lines) = added(&[(&format!("flags/session_001/{name}"), text)]);
         if lines != [DONE] || project.status()["phase"] != "deciding" {
@@ -65,17 +98,32 @@ fn a_signal_counts_wherever_it_stands_and_only_once() {
         ("flags/a.flag", body),
         ("sessions/session_001/rev.flag", body),
         ("reviews/session_001/rev-2.5_review.md", body),
-        ("sessions/session_001/review_flags.md", "| Agent | Role | Status | Time |\n|-|-|-|-|\n| rev-2.5 | reviewer | DONE | 2026-03-02 09:01 |"),
-        ("sessions/session_001/review_flags.md", "| 2026-03-02 09:01 | REV-2.5-SESSION001-REVIEWER-DONE | read it all |"),
-        ("sessions/session_001/review_flags.md", "- 2026-03-02 09:01 UTC rev-2.5 (reviewer) DONE, no objections"),
-        ("sessions/session_001/review_flags.md", "- [2026-03-02T09:01:00Z] exec: saw REV-2.5-SESSION001-REVIEWER-DONE"),
+        (
+            "sessions/session_001/review_flags.md",
+            "| Agent | Role | Status | Time |\n|-|-|-|-|\n| rev-2.5 | reviewer | DONE | 2026-03-02 09:01 |",
+        ),
+        (
+            "sessions/session_001/review_flags.md",
+            "| 2026-03-02 09:01 | REV-2.5-SESSION001-REVIEWER-DONE | read it all |",
+        ),
+        (
+            "sessions/session_001/review_flags.md",
+            "- 2026-03-02 09:01 UTC rev-2.5 (reviewer) DONE, no objections",
+        ),
+        (
+            "sessions/session_001/review_flags.md",
+            "- [2026-03-02T09:01:00Z] exec: saw REV-2.5-SESSION001-REVIEWER-DONE",
+        ),
         ("sessions/session_001/review_flags.md", "- REVIEWER-DONE: rev-2.5, 2026-03-02 09:01"),
     ];
     for place in places {
         assert_eq!(added(&[place]).1, [DONE], "{place:?}");
     }
     assert_eq!(added(&places).1, [DONE]);
-    let noticed = ("sessions/session_001/review_flags.md", "- 2026-03-02 09:02 consumed REV-2.5-SESSION001-REVIEWER-DONE");
+    let noticed = (
+        "sessions/session_001/review_flags.md",
+        "- 2026-03-02 09:02 consumed REV-2.5-SESSION001-REVIEWER-DONE",
+    );
     assert_eq!(added(&[places[0], noticed]).1, [DONE]);
 }
 
@@ -95,15 +143,31 @@ fn what_only_looks_like_a_signal_is_none() {
         (notes, "- REV-2.5-SESSION001-REVIEWER-DONE", None),
         (notes, "- 2026-03-02 09:01 still waiting for REV-2.5-SESSION001-REVIEWER-DONE", None),
         (notes, "- 2026-03-02 09:01 REV-2.5-SESSION001-REVIEWER-DONE not seen yet", None),
-        (notes, "- 2026-03-02 09:01 the plan here is simply to poll for REV-2.5-SESSION001-REVIEWER-DONE", None),
-        (notes, "- 2026-03-02 09:01 read reviews/session_001/REV-2.5-SESSION001-REVIEWER-DONE.md", None),
+        (
+            notes,
+            "- 2026-03-02 09:01 the plan here is simply to poll for REV-2.5-SESSION001-REVIEWER-DONE",
+            None,
+        ),
+        (
+            notes,
+            "- 2026-03-02 09:01 read reviews/session_001/REV-2.5-SESSION001-REVIEWER-DONE.md",
+            None,
+        ),
         (notes, "<!-- 2026-03-02 09:01 REV-2.5-SESSION001-REVIEWER-DONE -->", None),
-        (notes, "| Agent | Role | Status | Time |\n|-|-|-|-|\n| rev-2.5 | reviewer | DONE | |", None),
+        (
+            notes,
+            "| Agent | Role | Status | Time |\n|-|-|-|-|\n| rev-2.5 | reviewer | DONE | |",
+            None,
+        ),
         (notes, "| Agent | Status | Seen |\n|-|-|-|\n| rev-2.5 | DONE | no |", None),
         (notes, "| Expected flag | Note |\n|-|-|\n| REV-2.5-SESSION001-REVIEWER-DONE | |", None),
         (notes, "- 2026-03-02 09:01 REVIEWER-DONE", Some("anonymous_signal")),
         (notes, "- 2026-03-02 09:01 REV-2.5-SESSION002-REVIEWER-DONE", Some("ambiguous_signal")),
-        ("flags/session_001/reviewer_done.flag", "time: 2026-03-02 09:01", Some("anonymous_signal")),
+        (
+            "flags/session_001/reviewer_done.flag",
+            "time: 2026-03-02 09:01",
+            Some("anonymous_signal"),
+        ),
         ("flags/session_001/x.flag", "agent: someone\nstatus: done", Some("ambiguous_signal")),
         (canonical, "status: running", Some("ambiguous_signal")),
         (canonical, "status: not done", Some("ambiguous_signal")),
@@ -121,7 +185,11 @@ fn what_only_looks_like_a_signal_is_none() {
         let (project, lines) = added(&[(path, text)]);
         let text = &text[..text.len().min(200)];
         assert!(lines.is_empty(), "{text}: {lines:?}");
-        assert_eq!(project.findings(), Vec::from_iter(warning.map(|code| format!("warning {code}"))), "{text}");
+        assert_eq!(
+            project.findings(),
+            Vec::from_iter(warning.map(|code| format!("warning {code}"))),
+            "{text}"
+        );
     }
 }
 
@@ -150,20 +218,33 @@ fn listed_paths_may_start_from_any_usual_place() {
     let found = "executor_report.md, ../../sessions/session_001/executor_report.md, sessions\\session_001\\executor_report.md, /old/home/loop_station/contract.json, runs/my run/cv.csv, runs/, none, https://example.org/a.csv, runs/*.png";
     listing(found).finds(&[]);
     listing("runs/gone.csv (final)").finds(&["warning missing_artifact"]);
-    for gone in ["sessions/session_001/gone.md", "../../sessions/gone.md", "./loop_station/gone.md", "decision.md"] {
+    for gone in [
+        "sessions/session_001/gone.md",
+        "../../sessions/gone.md",
+        "./loop_station/gone.md",
+        "decision.md",
+    ] {
         listing(gone).finds(&["error missing_artifact"]);
     }
 }
 
 #[test]
 fn a_done_needs_its_own_review_of_its_own_session() {
-    for (listed, phase) in [("reviews/session_001/notes.md", "deciding"), ("sessions/session_001/my_review.md", "deciding"), ("reviews/session_002/notes.md", "review"), ("sessions/session_001/notes.md", "review")] {
+    for (listed, phase) in [
+        ("reviews/session_001/notes.md", "deciding"),
+        ("sessions/session_001/my_review.md", "deciding"),
+        ("reviews/session_002/notes.md", "review"),
+        ("sessions/session_001/notes.md", "review"),
+    ] {
         let mut project = in_review();
         project.files.remove("loop_station/reviews/session_001/rev-2.5_review.md");
         project.write(&format!("loop_station/{listed}"), "Sound.");
         project.write(&format!("{FLAGS}/rev-2.5_done.flag"), format!("review: {listed}"));
         assert_eq!(project.status()["phase"], phase, "{listed}");
-        assert_eq!(project.findings().contains(&"warning summaries_stale".into()), phase == "deciding");
+        assert_eq!(
+            project.findings().contains(&"warning summaries_stale".into()),
+            phase == "deciding"
+        );
     }
 }
 
@@ -171,16 +252,34 @@ fn a_done_needs_its_own_review_of_its_own_session() {
 fn reviewers_are_requested_by_table_or_list() {
     let mut misread = Vec::new();
     for (text, awaited) in [
-        ("| Reviewer | Role | Required |\n|-|-|-|\n| ada | REVIEWER | yes |\n| bo | TESTER | no |\n| {name} | | |", &["ADA"][..]),
-        ("| Agent | Role | Notes |\n|-|-|-|\n| exec | executor | |\n| ada | code auditor | |\n| bo | reviewer | optional |", &["ADA"]),
+        (
+            "| Reviewer | Role | Required |\n|-|-|-|\n| ada | REVIEWER | yes |\n| bo | TESTER | no |\n| {name} | | |",
+            &["ADA"][..],
+        ),
+        (
+            "| Agent | Role | Notes |\n|-|-|-|\n| exec | executor | |\n| ada | code auditor | |\n| bo | reviewer | optional |",
+            &["ADA"],
+        ),
         ("- ada: REVIEWER, required, is it real?\n- bo (optional)\n- cy - tester", &["ADA", "CY"]),
-        ("- Reviewer: Ada\n- Required: no\n- Reviewer: Bo Two\n- Role: TESTER\n- Required: yes", &["BO-TWO"]),
+        (
+            "- Reviewer: Ada\n- Required: no\n- Reviewer: Bo Two\n- Role: TESTER\n- Required: yes",
+            &["BO-TWO"],
+        ),
         ("Required reviewers: ada, bo\nOptional reviewer: cy", &["ADA", "BO"]),
-        ("# Requests\n\n- ADA\n- BO\n\n## Read\n\n- report.md\n- Metrics\n\n## Questions for reviewers\n\n- Leakage: required to check?", &["ADA", "BO"]),
+        (
+            "# Requests\n\n- ADA\n- BO\n\n## Read\n\n- report.md\n- Metrics\n\n## Questions for reviewers\n\n- Leakage: required to check?",
+            &["ADA", "BO"],
+        ),
         ("## Required\n\n1. ada\n\n## Optional\n\n1. bo", &["ADA"]),
-        ("## Request 1\n\n- requested reviewer agent name: ada\n- requested reviewer model: big\n- required or optional: required\n- artifacts to read:\n  - runs/cv.csv\n  - Plots", &["ADA"]),
+        (
+            "## Request 1\n\n- requested reviewer agent name: ada\n- requested reviewer model: big\n- required or optional: required\n- artifacts to read:\n  - runs/cv.csv\n  - Plots",
+            &["ADA"],
+        ),
         ("| Field | Value |\n|-|-|\n| Reviewer | ada |\n| Required | yes |", &["ADA"]),
-        ("Reviewer: {reviewer}\nReviewers: none\nPlease ask a reviewer to look at the plots.\n- Reason: a required check", &[]),
+        (
+            "Reviewer: {reviewer}\nReviewers: none\nPlease ask a reviewer to look at the plots.\n- Reason: a required check",
+            &[],
+        ),
     ] {
         let mut project = solo();
         project.write(&record(1, "reviewer_requests.md"), text);
@@ -194,8 +293,11 @@ fn reviewers_are_requested_by_table_or_list() {
 
 #[test]
 fn a_request_by_hand_cannot_drop_a_reviewer_or_reopen_a_close_of_ours() {
-    let mut project = framed(json!({"collaboration_mode": {"required_reviewers": ["REV"], "optional_reviewers": ["AIDE", "PAL"]}}));
-    project.write(&record(1, "reviewer_requests.md"), "- REV (optional)\n- AIDE\n- PAL: required\n");
+    let mut project = framed(
+        json!({"collaboration_mode": {"required_reviewers": ["REV"], "optional_reviewers": ["AIDE", "PAL"]}}),
+    );
+    project
+        .write(&record(1, "reviewer_requests.md"), "- REV (optional)\n- AIDE\n- PAL: required\n");
     project.steps("start submit ready").is(json!({"waiting_for": ["REV", "PAL"]}));
     project.advance(300);
     project.steps("decide").append(&record(1, "reviewer_requests.md"), "\nReviewer: LATE\n");
@@ -205,8 +307,16 @@ fn a_request_by_hand_cannot_drop_a_reviewer_or_reopen_a_close_of_ours() {
 #[test]
 fn hands_and_the_library_take_turns_in_one_loop() {
     let mut project = by_hand(json!({"current_session": 7, "collaboration_mode": "rev reviews"}));
-    project.executes_by_hand(50).writes(50, "EXEC-SUPERVISOR-READY").steps("review").closes_by_hand(50, "**promote** depth 5");
-    project.steps("start submit ready").writes(51, "REV-REVIEWER-RUNNING").writes(51, "REV-REVIEWER-DONE").steps("decide");
+    project
+        .executes_by_hand(50)
+        .writes(50, "EXEC-SUPERVISOR-READY")
+        .steps("review")
+        .closes_by_hand(50, "**promote** depth 5");
+    project
+        .steps("start submit ready")
+        .writes(51, "REV-REVIEWER-RUNNING")
+        .writes(51, "REV-REVIEWER-DONE")
+        .steps("decide");
     project.is(json!({"session": 51, "budget": {"sessions_used": 2}}));
     project.holds(HANDOFF, &["REV: Sound."]);
     project.finds(&[]);

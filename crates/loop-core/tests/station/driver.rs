@@ -29,7 +29,9 @@ pub fn solo() -> Project {
 }
 
 pub fn reviewed_under(policy: Value) -> Project {
-    framed(json!({"collaboration_mode": {"required_reviewers": ["REV"]}, "review_wait_policy": policy}))
+    framed(
+        json!({"collaboration_mode": {"required_reviewers": ["REV"]}, "review_wait_policy": policy}),
+    )
 }
 
 pub fn reviewed() -> Project {
@@ -48,24 +50,36 @@ pub fn record(session: u32, name: &str) -> String {
 
 /// The path of a flag named like `EXEC-EXECUTOR-DONE`.
 pub fn flag(session: u32, name: &str) -> String {
-    let [status, role, agent] = name.rsplitn(3, '-').collect::<Vec<_>>()[..] else { panic!("{name}") };
-    format!("loop_station/flags/session_{session:03}/{agent}-SESSION{session:03}-{role}-{status}.flag")
+    let [status, role, agent] = name.rsplitn(3, '-').collect::<Vec<_>>()[..] else {
+        panic!("{name}")
+    };
+    format!(
+        "loop_station/flags/session_{session:03}/{agent}-SESSION{session:03}-{role}-{status}.flag"
+    )
 }
 
 pub fn review_file(session: u32, agent: &str) -> String {
-    format!("loop_station/reviews/session_{session:03}/{agent}-SESSION{session:03}-REVIEWER-DONE.md")
+    format!(
+        "loop_station/reviews/session_{session:03}/{agent}-SESSION{session:03}-REVIEWER-DONE.md"
+    )
 }
 
 /// A command's usual fields, under those given.
 pub fn fields(op: &str, extra: Value) -> Value {
     let usual = match op {
-        "submit" => json!({"agent": "EXEC", "report": "Recall rose to 0.8.", "proposal": "Go deeper."}),
+        "submit" => {
+            json!({"agent": "EXEC", "report": "Recall rose to 0.8.", "proposal": "Go deeper."})
+        }
         "ready" => json!({"agent": "EXEC", "analysis": "It holds."}),
         "review" => json!({"agent": "REV", "text": "Sound.", "recommend": "Add a seed."}),
-        "decide" => json!({"agent": "EXEC", "decision": "keep", "reason": "Promising.", "next": "Add a layer."}),
+        "decide" => {
+            json!({"agent": "EXEC", "decision": "keep", "reason": "Promising.", "next": "Add a layer."})
+        }
         "repair" => json!({"agent": "EXEC", "reason": "It changes nothing."}),
         "approve" => json!({"by": "owner", "reason": "Agreed."}),
-        "variant" => json!({"agent": "EXEC", "slug": "deep", "reason": "Needs code.", "sources": ["src/a.py"]}),
+        "variant" => {
+            json!({"agent": "EXEC", "slug": "deep", "reason": "Needs code.", "sources": ["src/a.py"]})
+        }
         _ => json!({"agent": "EXEC"}),
     };
     with(usual, extra)
@@ -73,7 +87,9 @@ pub fn fields(op: &str, extra: Value) -> Value {
 
 /// The fields of `signal` for a flag named like `REV-REVIEWER-RUNNING`.
 pub fn signal(name: &str) -> Value {
-    let [status, role, agent] = name.rsplitn(3, '-').collect::<Vec<_>>()[..] else { panic!("{name}") };
+    let [status, role, agent] = name.rsplitn(3, '-').collect::<Vec<_>>()[..] else {
+        panic!("{name}")
+    };
     let reason = ["BLOCKED", "ABSTAIN"].contains(&status).then_some("No data.");
     json!({"agent": agent, "role": role, "status": status, "reason": reason})
 }
@@ -125,7 +141,12 @@ impl Project {
             _ if name.ends_with("SUPERVISOR-DONE") => &["decision.md"],
             _ => &[],
         };
-        for path in records.iter().map(|name| record(session, name)).filter(|path| !self.has(path)).collect::<Vec<_>>() {
+        for path in records
+            .iter()
+            .map(|name| record(session, name))
+            .filter(|path| !self.has(path))
+            .collect::<Vec<_>>()
+        {
             self.write(&path, "Some words.\n");
         }
         if let Some(agent) = name.strip_suffix("-REVIEWER-DONE") {
@@ -138,7 +159,9 @@ impl Project {
     }
 
     pub fn executes_by_hand(&mut self, session: u32) -> &mut Self {
-        self.writes(session, "EXEC-EXECUTOR-RUNNING").writes(session, "EXEC-EXECUTOR-DONE").writes(session, "EXEC-SUPERVISOR-RUNNING")
+        self.writes(session, "EXEC-EXECUTOR-RUNNING")
+            .writes(session, "EXEC-EXECUTOR-DONE")
+            .writes(session, "EXEC-SUPERVISOR-RUNNING")
     }
 
     pub fn closes_by_hand(&mut self, session: u32, decision: &str) -> &mut Self {
@@ -164,10 +187,17 @@ impl Project {
     pub fn finds(&self, expected: &[&str]) {
         let audit = self.audit();
         let word = |finding: &Value| {
-            let weight = if finding["repaired"] == true { "repaired" } else { finding["severity"].as_str().unwrap() };
+            let weight = if finding["repaired"] == true {
+                "repaired"
+            } else {
+                finding["severity"].as_str().unwrap()
+            };
             format!("{weight} {}", finding["code"].as_str().unwrap())
         };
-        let (mut found, mut expected) = (audit["findings"].as_array().unwrap().iter().map(word).collect::<Vec<_>>(), expected.to_vec());
+        let (mut found, mut expected) = (
+            audit["findings"].as_array().unwrap().iter().map(word).collect::<Vec<_>>(),
+            expected.to_vec(),
+        );
         found.sort();
         expected.sort();
         assert_eq!(found, expected, "{audit:#}");
@@ -186,7 +216,10 @@ impl Project {
 
     /// The log as lines like `1 EXEC-EXECUTOR-DONE`.
     pub fn trail(&self) -> Vec<String> {
-        let line = |s: &Value| format!("{} {}-{}-{}", s["session"], s["agent"], s["role"], s["status"]).replace('"', "");
+        let line = |s: &Value| {
+            format!("{} {}-{}-{}", s["session"], s["agent"], s["role"], s["status"])
+                .replace('"', "")
+        };
         self.unchanged("log", json!({}))["signals"].as_array().unwrap().iter().map(line).collect()
     }
 }

@@ -4,7 +4,8 @@ use crate::driver::*;
 
 #[test]
 fn what_is_missing_comes_as_one_question() {
-    let refusal = Project::new().refused("init", json!({"evidence": ["recall"]}), "frame_incomplete");
+    let refusal =
+        Project::new().refused("init", json!({"evidence": ["recall"]}), "frame_incomplete");
     assert_eq!(refusal.details["missing"], json!(["goal", "budget"]));
     assert_eq!(refusal.details["question"].as_str().unwrap().matches('?').count(), 1);
     Project::new().refused("init", frame(json!({"evidence": []})), "frame_incomplete");
@@ -49,10 +50,16 @@ fn a_frame_that_makes_no_sense_is_refused() {
 fn a_frame_file_may_be_saved_in_any_usual_way_and_fields_override_it() {
     let text = "\u{feff}{\r\n\"Goal\": \"Old\", \"BUDGET\": {\"Max Sessions\": \"07\", \"wall-time-limit\": \"1h 30M\"},\r\n\"evidence\": \"recall\", \"team\": 5}";
     let mut project = Project::with_files(&[("frame.json", text)]);
-    project.call("init", json!({"frame": "frame.json", "goal": "New", "cost_limit": 2, "reviewers": ["rev"]}));
+    project.call(
+        "init",
+        json!({"frame": "frame.json", "goal": "New", "cost_limit": 2, "reviewers": ["rev"]}),
+    );
     project.is(json!({"goal": "New", "budget": {"max_sessions": 7, "wall_time_limit": 5400.0, "cost_limit": 2.0}}));
     project.steps("start").holds(CONTRACT, &["\"team\": 5", "\"current_session\": 1", "\"REV\""]);
-    project.holds("loop_station/FRAME.md", &["FRAME LOCKED", "Goal: New", "7 sessions, 1h 30m, cost 2", "Required reviewers: REV"]);
+    project.holds(
+        "loop_station/FRAME.md",
+        &["FRAME LOCKED", "Goal: New", "7 sessions, 1h 30m, cost 2", "Required reviewers: REV"],
+    );
 }
 
 #[test]
@@ -62,7 +69,10 @@ fn a_budget_in_prose_is_read() {
         ("One GPU; at most six sessions", json!({"max_sessions": 6})),
         ("max sessions: 12", json!({"max_sessions": 12})),
         ("5 short sessions of 2 hours", json!({"max_sessions": 5, "wall_time_limit": null})),
-        ("1,000 sessions, 8 hours, $50", json!({"max_sessions": 1000, "wall_time_limit": 28800.0, "cost_limit": 50.0})),
+        (
+            "1,000 sessions, 8 hours, $50",
+            json!({"max_sessions": 1000, "wall_time_limit": 28800.0, "cost_limit": 50.0}),
+        ),
         ("3 sessions, $5 per session", json!({"max_sessions": 3, "cost_limit": null})),
         ("세션 9", json!({"max_sessions": 9})),
     ] {
@@ -78,10 +88,16 @@ fn reviewers_in_any_form_bind_the_gate() {
         (json!("exec runs, and rev is the required reviewer"), json!(["REV"])),
         (json!("solo; nobody reviews"), json!([])),
         (json!({"required_reviewers": "rev, aide (optional, slow)"}), json!(["REV"])),
-        (json!({"reviewers": [{"name": "Rev Two"}, {"agent": "aide", "required": false}, {"name": "b", "optional": true}]}), json!(["REV-TWO"])),
+        (
+            json!({"reviewers": [{"name": "Rev Two"}, {"agent": "aide", "required": false}, {"name": "b", "optional": true}]}),
+            json!(["REV-TWO"]),
+        ),
         (json!({"required_reviewers": "none", "optional_reviewers": ["rev"]}), json!([])),
     ] {
-        by_hand(json!({"collaboration_mode": mode})).executes_by_hand(1).writes(1, "EXEC-SUPERVISOR-READY").is(json!({"waiting_for": awaited}));
+        by_hand(json!({"collaboration_mode": mode}))
+            .executes_by_hand(1)
+            .writes(1, "EXEC-SUPERVISOR-READY")
+            .is(json!({"waiting_for": awaited}));
     }
 }
 
@@ -92,7 +108,12 @@ fn init_again_joins_the_same_frame_and_refuses_another() {
     project.step("approve", json!({"kind": "budget", "max_sessions": 9}));
     project.unchanged("init", frame(json!({})));
     project.unchanged("init", frame(json!({"budget": {"max_sessions": 9}})));
-    assert!(project.refused("init", frame(json!({"goal": "Less"})), "frame_locked").message.ends_with("goal, budget"));
+    assert!(
+        project
+            .refused("init", frame(json!({"goal": "Less"})), "frame_locked")
+            .message
+            .ends_with("goal, budget")
+    );
     project.refused("init", frame(json!({"protected_paths": ["src"]})), "frame_locked");
 }
 
@@ -160,7 +181,10 @@ fn each_part_of_the_frame_is_locked() {
 fn reformatting_the_contract_changes_nothing() {
     let mut project = solo();
     let compact: Value = serde_json::from_str(&project.read(CONTRACT)).unwrap();
-    project.write(CONTRACT, format!("\u{feff}{}\r\n", with(compact, json!({"current_session": 40, "note": "mine"}))));
+    project.write(
+        CONTRACT,
+        format!("\u{feff}{}\r\n", with(compact, json!({"current_session": 40, "note": "mine"}))),
+    );
     assert_eq!(project.step("start", json!({}))["session"], 1);
     project.finds(&[]);
 }
@@ -196,7 +220,10 @@ fn older_sessions_are_audited_under_their_own_terms() {
     project.edit(CONTRACT, "\"required_reviewers\": []", "\"required_reviewers\": [\"REV\"]");
     project.approves("frame");
     project.finds(&["repaired frame_changed"]);
-    project.executes_by_hand(3).closes_by_hand(3, "decision: keep").finds(&["repaired frame_changed", "error review_pending"]);
+    project
+        .executes_by_hand(3)
+        .closes_by_hand(3, "decision: keep")
+        .finds(&["repaired frame_changed", "error review_pending"]);
 }
 
 #[test]
@@ -207,8 +234,18 @@ fn an_agents_own_time_is_taken_only_where_init_had_one() {
         execute_json(&project.files, &context, op, &fields).map_err(|refusal| refusal.to_string())
     };
     let mut project = solo();
-    for (op, extra) in [("start", json!({})), ("approve", json!({"kind": "stop"})), ("compact", json!({"note": "n"})), ("review", json!({"advisory": true}))] {
-        assert!(with_own_time(&project, op, fields(op, extra)).unwrap_err().starts_with("invalid_input"), "{op}");
+    for (op, extra) in [
+        ("start", json!({})),
+        ("approve", json!({"kind": "stop"})),
+        ("compact", json!({"note": "n"})),
+        ("review", json!({"advisory": true})),
+    ] {
+        assert!(
+            with_own_time(&project, op, fields(op, extra))
+                .unwrap_err()
+                .starts_with("invalid_input"),
+            "{op}"
+        );
     }
     assert!(with_own_time(&project, "status", json!({})).is_ok());
     project = Project::new();
@@ -241,5 +278,8 @@ fn loops_are_found_below_and_above_but_never_guessed_between() {
     project.is(json!({"session": 1}));
     project.dir.clear();
     project.call("init", with(frame(json!({})), json!({"output_root": "runs/b"})));
-    assert_eq!(project.refused("status", json!({}), "ambiguous_loop").details["loops"], json!(["runs/a/loop_station", "runs/b/loop_station"]));
+    assert_eq!(
+        project.refused("status", json!({}), "ambiguous_loop").details["loops"],
+        json!(["runs/a/loop_station", "runs/b/loop_station"])
+    );
 }

@@ -8,7 +8,8 @@ fn two_sessions() -> Project {
 
 #[test]
 fn every_record_is_hashed_and_the_user_accepts_it_only_as_it_stands() {
-    let records = ["executor_report.md", "executor_proposal.md", "supervisor_analysis.md", "decision.md"];
+    let records =
+        ["executor_report.md", "executor_proposal.md", "supervisor_analysis.md", "decision.md"];
     for path in records.map(|name| record(1, name)).into_iter().chain([review_file(1, "REV")]) {
         let mut project = two_sessions();
         project.append(&path, "More.");
@@ -24,7 +25,11 @@ fn every_record_is_hashed_and_the_user_accepts_it_only_as_it_stands() {
 #[test]
 fn a_review_written_by_hand_is_hashed_by_the_close_that_read_it() {
     let mut project = reviewed();
-    project.steps("start submit ready").writes(1, "REV-REVIEWER-RUNNING").writes(1, "REV-REVIEWER-DONE").steps("decide");
+    project
+        .steps("start submit ready")
+        .writes(1, "REV-REVIEWER-RUNNING")
+        .writes(1, "REV-REVIEWER-DONE")
+        .steps("decide");
     project.append(&review_file(1, "REV"), "More.");
     project.finds(&["error artifact_changed"]);
 }
@@ -41,11 +46,19 @@ fn a_reused_output_path_only_warns() {
 #[test]
 fn any_flag_but_the_last_is_missed_when_edited_or_removed_and_the_user_can_accept_that() {
     let whole = two_sessions();
-    let flags = whole.files.iter().map(|(path, _)| path).filter(|path| path.ends_with(".flag") && *path != flag(2, "EXEC-SUPERVISOR-DONE"));
+    let flags = whole
+        .files
+        .iter()
+        .map(|(path, _)| path)
+        .filter(|path| path.ends_with(".flag") && *path != flag(2, "EXEC-SUPERVISOR-DONE"));
     for path in flags.collect::<Vec<_>>() {
         for removes in [true, false] {
             let mut project = whole.clone();
-            if removes { drop(project.files.remove(&path)) } else { project.append(&path, " ") }
+            if removes {
+                drop(project.files.remove(&path))
+            } else {
+                project.append(&path, " ")
+            }
             assert!(project.findings().contains(&"error history_broken".into()), "{path}");
             project.approves("history");
             assert_eq!(project.steps("start").audit()["ok"], true, "{path}: {:#}", project.audit());
@@ -65,12 +78,19 @@ fn a_deleted_review_is_missed_but_does_not_reopen_its_session() {
 fn a_head_kept_elsewhere_proves_the_latest_record() {
     let mut project = solo();
     let mut heads = vec![project.status()["head"].clone()];
-    for (op, extra) in [("start", json!({})), ("submit", json!({})), ("approve", json!({"kind": "stop"})), ("decide", json!({}))] {
+    for (op, extra) in [
+        ("start", json!({})),
+        ("submit", json!({})),
+        ("approve", json!({"kind": "stop"})),
+        ("decide", json!({})),
+    ] {
         project.step(op, extra);
         assert!(!heads.contains(&project.status()["head"]), "{op}");
         heads.push(project.status()["head"].clone());
     }
-    let passes = |project: &Project, head: &Value| project.unchanged("audit", json!({"head": head}))["ok"] == true;
+    let passes = |project: &Project, head: &Value| {
+        project.unchanged("audit", json!({"head": head}))["ok"] == true
+    };
     assert!(heads.iter().all(|head| passes(&project, head)));
     project.files.remove(&flag(1, "EXEC-SUPERVISOR-DONE"));
     assert!(passes(&project, &heads[3]) && !passes(&project, &heads[4]));
@@ -94,7 +114,11 @@ fn approvals_are_part_of_the_chain() {
 
 #[test]
 fn totals_are_recomputed() {
-    for (old, new) in [("\"sessions\": 2", "\"sessions\": 1"), ("\"cost\": 0.0", "\"cost\": -5.0"), ("\"cost\": 0.0", "\"cost\": 0.0, \"promoted\": [\"x\"]")] {
+    for (old, new) in [
+        ("\"sessions\": 2", "\"sessions\": 1"),
+        ("\"cost\": 0.0", "\"cost\": -5.0"),
+        ("\"cost\": 0.0", "\"cost\": 0.0, \"promoted\": [\"x\"]"),
+    ] {
         let mut project = two_sessions();
         project.edit(&flag(2, "EXEC-SUPERVISOR-DONE"), old, new);
         project.finds(&["error history_broken"]);
@@ -126,7 +150,9 @@ fn a_flag_from_another_session_or_loop_is_no_signal() {
     other.advance(77);
     other.call("init", frame(json!({"collaboration_mode": {"required_reviewers": ["REV"]}})));
     other.steps("start submit ready review decide start submit ready review");
-    for text in [project.read(&flag(1, "REV-REVIEWER-DONE")), other.read(&flag(2, "REV-REVIEWER-DONE"))] {
+    for text in
+        [project.read(&flag(1, "REV-REVIEWER-DONE")), other.read(&flag(2, "REV-REVIEWER-DONE"))]
+    {
         project.write(&flag(2, "REV-REVIEWER-DONE"), text);
         project.refuses("decide", json!({}), "review_pending");
         project.finds(&["warning ambiguous_signal"]);

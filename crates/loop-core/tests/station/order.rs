@@ -15,11 +15,32 @@ fn a_reviewed_session_leaves_the_canonical_trail() {
         project.call_through_crashes(op, fields(op, json!({})));
         project.repeats(op, json!({}));
         project.is(json!({"session": 1, "phase": phase, "state": "running"}));
-        assert_eq!((project.due("exec"), project.due("rev")), (executor.into(), reviewer.into()), "after {op}");
+        assert_eq!(
+            (project.due("exec"), project.due("rev")),
+            (executor.into(), reviewer.into()),
+            "after {op}"
+        );
     }
-    let trail = ["EXEC-EXECUTOR-RUNNING", "EXEC-EXECUTOR-DONE", "EXEC-SUPERVISOR-RUNNING", "EXEC-SUPERVISOR-READY", "REV-REVIEWER-RUNNING", "REV-REVIEWER-DONE", "EXEC-SUPERVISOR-DONE"];
+    let trail = [
+        "EXEC-EXECUTOR-RUNNING",
+        "EXEC-EXECUTOR-DONE",
+        "EXEC-SUPERVISOR-RUNNING",
+        "EXEC-SUPERVISOR-READY",
+        "REV-REVIEWER-RUNNING",
+        "REV-REVIEWER-DONE",
+        "EXEC-SUPERVISOR-DONE",
+    ];
     assert_eq!(project.trail(), trail.map(|name| format!("1 {name}")));
-    project.holds(&flag(1, "EXEC-SUPERVISOR-DONE"), &["decision.md", "executor_report.md", "supervisor_analysis.md", "REV-SESSION001-REVIEWER-DONE.md", "COMPACT_HANDOFF.md"]);
+    project.holds(
+        &flag(1, "EXEC-SUPERVISOR-DONE"),
+        &[
+            "decision.md",
+            "executor_report.md",
+            "supervisor_analysis.md",
+            "REV-SESSION001-REVIEWER-DONE.md",
+            "COMPACT_HANDOFF.md",
+        ],
+    );
     project.finds(&[]);
 }
 
@@ -30,12 +51,32 @@ fn next_gives_the_session_the_files_and_the_command() {
     project.steps("start").step("submit", json!({"artifacts": ["out.csv"]}));
     project.steps("ready");
     let next = project.unchanged("next", json!({"agent": "rev"}));
-    assert_holds(&next, json!({"session": 1, "role": "REVIEWER", "write": [review_file(1, "REV")], "deadline": "2026-03-02T09:05:03Z"}));
-    assert_eq!(next["command"], "loop-station review --agent REV --session 1 --text TEXT --recommend TEXT");
-    assert_eq!(next["read"].as_array().unwrap()[2..], [record(1, "executor_report.md"), record(1, "executor_proposal.md"), record(1, "supervisor_analysis.md"), "out.csv".into()]);
-    assert_eq!(project.unchanged("next", json!({"agent": "stranger", "role": "reviewer"}))["action"], "standby");
+    assert_holds(
+        &next,
+        json!({"session": 1, "role": "REVIEWER", "write": [review_file(1, "REV")], "deadline": "2026-03-02T09:05:03Z"}),
+    );
+    assert_eq!(
+        next["command"],
+        "loop-station review --agent REV --session 1 --text TEXT --recommend TEXT"
+    );
+    assert_eq!(
+        next["read"].as_array().unwrap()[2..],
+        [
+            record(1, "executor_report.md"),
+            record(1, "executor_proposal.md"),
+            record(1, "supervisor_analysis.md"),
+            "out.csv".into()
+        ]
+    );
+    assert_eq!(
+        project.unchanged("next", json!({"agent": "stranger", "role": "reviewer"}))["action"],
+        "standby"
+    );
     project.steps("review decide");
-    assert_holds(&project.next(), json!({"session": 2, "command": "loop-station start --agent NAME --session 2"}));
+    assert_holds(
+        &project.next(),
+        json!({"session": 2, "command": "loop-station start --agent NAME --session 2"}),
+    );
 }
 
 #[test]
@@ -52,9 +93,15 @@ fn a_step_needs_the_one_before_it() {
     project.refuses("submit", json!({"session": 0}), "invalid_input");
 
     solo().writes(1, "EXEC-EXECUTOR-DONE").finds(&["error out_of_order"]);
-    solo().writes(1, "EXEC-EXECUTOR-RUNNING").closes_by_hand(1, "Fine.").finds(&["error out_of_order"]);
+    solo()
+        .writes(1, "EXEC-EXECUTOR-RUNNING")
+        .closes_by_hand(1, "Fine.")
+        .finds(&["error out_of_order"]);
     solo().steps("start submit").closes_by_hand(1, "Fine.").finds(&["warning out_of_order"]);
-    reviewed().steps("start submit ready").writes(1, "REV-REVIEWER-DONE").finds(&["warning out_of_order"]);
+    reviewed()
+        .steps("start submit ready")
+        .writes(1, "REV-REVIEWER-DONE")
+        .finds(&["warning out_of_order"]);
 }
 
 #[test]
@@ -131,7 +178,11 @@ fn nobody_reviews_their_own_work() {
     project.writes(1, "EXEC-REVIEWER-RUNNING").finds(&["error self_review"]);
 
     let mut project = reviewed();
-    project.writes(1, "REV-EXECUTOR-RUNNING").writes(1, "REV-EXECUTOR-DONE").writes(1, "REV-SUPERVISOR-READY").writes(1, "REV-REVIEWER-DONE");
+    project
+        .writes(1, "REV-EXECUTOR-RUNNING")
+        .writes(1, "REV-EXECUTOR-DONE")
+        .writes(1, "REV-SUPERVISOR-READY")
+        .writes(1, "REV-REVIEWER-DONE");
     project.is(json!({"waiting_for": ["REV"]}));
 }
 
@@ -139,7 +190,11 @@ fn nobody_reviews_their_own_work() {
 fn done_and_ready_need_their_files() {
     let mut project = reviewed();
     project.steps("start");
-    for report in [json!(null), json!(" \n"), json!("# Report\n\nTitle\n=====\n\n## Results\n---\n<!-- fill in -->\n")] {
+    for report in [
+        json!(null),
+        json!(" \n"),
+        json!("# Report\n\nTitle\n=====\n\n## Results\n---\n<!-- fill in -->\n"),
+    ] {
         project.refuses("submit", json!({"report": report}), "missing_artifact");
     }
     project.write("empty.csv", "\n");
@@ -148,13 +203,19 @@ fn done_and_ready_need_their_files() {
     project.refuses("submit", json!({"artifacts": ["gone.csv"]}), "missing_artifact");
     project.step("submit", json!({"artifacts": ["plots", "plots/a.png"]}));
     project.refuses("ready", json!({"analysis": null}), "missing_artifact");
-    project.steps("ready").holds(&record(1, "reviewer_requests.md"), &["plots/a.png", "Look at the images"]);
+    project
+        .steps("ready")
+        .holds(&record(1, "reviewer_requests.md"), &["plots/a.png", "Look at the images"]);
     project.refuses("review", json!({"text": "# Review"}), "missing_artifact");
     project.refuses("signal", signal("REV-REVIEWER-DONE"), "missing_artifact");
     project.steps("review").refuses("decide", json!({"reason": null}), "missing_artifact");
     project.files.remove("plots/a.png");
     project.files.remove(&record(1, "executor_proposal.md"));
-    project.finds(&["error missing_artifact", "warning missing_artifact", "warning missing_artifact"]);
+    project.finds(&[
+        "error missing_artifact",
+        "warning missing_artifact",
+        "warning missing_artifact",
+    ]);
 }
 
 #[test]
@@ -164,7 +225,14 @@ fn an_agent_may_write_its_records_itself() {
         project.write(&record(1, name), "Mine.\n");
     }
     project.write(&review_file(1, "REV"), "Recommendation: go on\nSummaries updated.\n");
-    for name in ["EXEC-EXECUTOR-RUNNING", "EXEC-EXECUTOR-DONE", "EXEC-SUPERVISOR-RUNNING", "EXEC-SUPERVISOR-READY", "REV-REVIEWER-RUNNING", "REV-REVIEWER-DONE"] {
+    for name in [
+        "EXEC-EXECUTOR-RUNNING",
+        "EXEC-EXECUTOR-DONE",
+        "EXEC-SUPERVISOR-RUNNING",
+        "EXEC-SUPERVISOR-READY",
+        "REV-REVIEWER-RUNNING",
+        "REV-REVIEWER-DONE",
+    ] {
         project.signals(name);
         project.repeats("signal", signal(name));
     }

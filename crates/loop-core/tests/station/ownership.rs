@@ -2,7 +2,9 @@ use crate::driver::*;
 
 #[test]
 fn files_have_owners() {
-    let mut project = framed(json!({"collaboration_mode": {"required_reviewers": ["REV"]}, "protected_paths": ["lib", "*.toml"]}));
+    let mut project = framed(
+        json!({"collaboration_mode": {"required_reviewers": ["REV"]}, "protected_paths": ["lib", "*.toml"]}),
+    );
     project.write("src/a.py", "a");
     project.steps("start variant submit ready");
     let (free, owned, protected) = (None, Some("not_owner"), Some("approval_required"));
@@ -29,7 +31,11 @@ fn files_have_owners() {
     ] {
         for (agent, expected) in [("exec", executor), ("rev", reviewer)] {
             let answer = project.ask("may_write", &json!({"agent": agent, "path": path}));
-            assert_eq!(answer.err().map(|refusal| refusal.code.as_str()), expected, "{agent} {path}");
+            assert_eq!(
+                answer.err().map(|refusal| refusal.code.as_str()),
+                expected,
+                "{agent} {path}"
+            );
         }
     }
     project.step("approve", json!({"kind": "direct_edit", "paths": ["lib/deep/x.py"]}));
@@ -46,5 +52,8 @@ fn a_reviewer_is_known_from_the_roster_or_its_standby() {
     project.append("loop_station/agent_roster.md", "- ada: reviewer\n- exec: executor\n");
     project.steps("start submit decide").signals("BO-REVIEWER-STANDBY");
     assert!(project.has(&flag(2, "BO-REVIEWER-STANDBY")));
-    assert_eq!(["ADA", "BO", "EXEC", "NEW"].map(|agent| project.due(agent)), ["standby", "standby", "start", "start"]);
+    assert_eq!(
+        ["ADA", "BO", "EXEC", "NEW"].map(|agent| project.due(agent)),
+        ["standby", "standby", "start", "start"]
+    );
 }

@@ -5,7 +5,12 @@ fn an_early_close_is_repaired_once_the_review_is_in_and_nothing_is_erased() {
     let mut project = reviewed();
     project.steps("start submit ready").closes_by_hand(1, "decision: keep\nMine.");
     project.finds(&["error review_pending"]);
-    assert!(project.audit()["findings"][0]["hint"].as_str().unwrap().contains("repair --agent EXEC --session 1"));
+    assert!(
+        project.audit()["findings"][0]["hint"]
+            .as_str()
+            .unwrap()
+            .contains("repair --agent EXEC --session 1")
+    );
     project.is(json!({"state": "needs_repair", "phase": "closed", "waiting_for": ["REV"]}));
     project.refuses("start", json!({}), "needs_repair");
     project.refuses("repair", json!({}), "review_pending");
@@ -31,7 +36,11 @@ fn next_leads_out_of_a_close_that_skipped_everything() {
         project.steps(due);
     }
     project.advance(300);
-    project.steps("repair start").finds(&["repaired out_of_order", "repaired premature_stop", "repaired review_pending"]);
+    project.steps("repair start").finds(&[
+        "repaired out_of_order",
+        "repaired premature_stop",
+        "repaired review_pending",
+    ]);
 }
 
 #[test]
@@ -40,19 +49,33 @@ fn a_repair_by_hand_counts_only_after_the_review() {
     project.steps("start submit ready").closes_by_hand(1, "decision: promote\ncandidate: early");
     project.writes(1, "EXEC-SUPERVISOR-VIOLATION");
     let mut hasty = project.clone();
-    hasty.writes(1, "EXEC-SUPERVISOR-REPAIRED").finds(&["error review_pending", "error review_pending"]);
+    hasty
+        .writes(1, "EXEC-SUPERVISOR-REPAIRED")
+        .finds(&["error review_pending", "error review_pending"]);
     hasty.steps("review repair").finds(&["repaired review_pending", "repaired review_pending"]);
 
-    project.write(&record(1, "repair_decision.md"), "Decision: promote\nBest candidate: sound (0.8)");
-    project.steps("review").writes(1, "EXEC-SUPERVISOR-REPAIRED").is(json!({"state": "running", "best": "sound"}));
+    project
+        .write(&record(1, "repair_decision.md"), "Decision: promote\nBest candidate: sound (0.8)");
+    project
+        .steps("review")
+        .writes(1, "EXEC-SUPERVISOR-REPAIRED")
+        .is(json!({"state": "running", "best": "sound"}));
     project.finds(&["repaired review_pending"]);
 }
 
 #[test]
 fn a_repair_can_be_made_flag_by_flag() {
     let mut project = solo();
-    project.executes_by_hand(1).refuses("signal", signal("EXEC-SUPERVISOR-VIOLATION"), "out_of_order");
-    project.closes_by_hand(1, "decision: stop").refuses("signal", signal("EXEC-SUPERVISOR-REPAIRED"), "out_of_order");
+    project.executes_by_hand(1).refuses(
+        "signal",
+        signal("EXEC-SUPERVISOR-VIOLATION"),
+        "out_of_order",
+    );
+    project.closes_by_hand(1, "decision: stop").refuses(
+        "signal",
+        signal("EXEC-SUPERVISOR-REPAIRED"),
+        "out_of_order",
+    );
     project.signals("EXEC-SUPERVISOR-VIOLATION");
     project.signals("EXEC-SUPERVISOR-REPAIRED");
     project.is(json!({"state": "running"}));

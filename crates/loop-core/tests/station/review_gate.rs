@@ -11,7 +11,10 @@ fn in_review(policy: Value) -> Project {
 fn times_out_in(mut project: Project, seconds: u32, mark: &str) {
     let timeout = with(signal("EXEC-SUPERVISOR-TIMEOUT"), json!({"about": "rev"}));
     project.advance(seconds - 1);
-    assert_eq!(project.refuses("decide", json!({}), "review_pending").details["waiting_for"], json!(["REV"]));
+    assert_eq!(
+        project.refuses("decide", json!({}), "review_pending").details["waiting_for"],
+        json!(["REV"])
+    );
     project.refused("signal", timeout.clone(), "timeout_too_early");
     project.advance(1);
     project.is(json!({"phase": "deciding", "waiting_for": [], "deadline": null}));
@@ -57,7 +60,9 @@ fn heartbeats_do_not_outlast_1800_seconds() {
 #[test]
 fn the_contract_sets_the_timeouts() {
     times_out_in(in_review(json!({"start_timeout_seconds": "1m"})), 60, "START");
-    for (key, mark) in [("done_timeout_seconds", "DONE"), ("heartbeat_timeout_seconds", "HEARTBEAT")] {
+    for (key, mark) in
+        [("done_timeout_seconds", "DONE"), ("heartbeat_timeout_seconds", "HEARTBEAT")]
+    {
         let mut project = in_review(json!({key: 20}));
         project.signals("REV-REVIEWER-RUNNING");
         times_out_in(project, 20, mark);
@@ -82,23 +87,30 @@ fn in_an_audit_only_a_recorded_timeout_settles() {
         project.closes_by_hand(1, "decision: keep");
         project
     };
-    close_after(400, "- REVIEW_START_TIMEOUT:\n- REVIEW_START_TIMEOUT:{reviewer}\n", 0).finds(&["error review_pending"]);
-    close_after(400, "If nothing comes, record REVIEW_START_TIMEOUT:REV.", 0).finds(&["error review_pending"]);
+    close_after(400, "- REVIEW_START_TIMEOUT:\n- REVIEW_START_TIMEOUT:{reviewer}\n", 0)
+        .finds(&["error review_pending"]);
+    close_after(400, "If nothing comes, record REVIEW_START_TIMEOUT:REV.", 0)
+        .finds(&["error review_pending"]);
     close_after(400, "- REVIEW_DONE_WITHOUT_ARTIFACT:REV", 0).finds(&["error review_pending"]);
     close_after(400, "- REVIEW_START_TIMEOUT:OTHER", 0).finds(&["error review_pending"]);
     close_after(400, "- NOW exec: REVIEW_START_TIMEOUT:rev", 0).finds(&[]);
     close_after(0, "- `REVIEW_START_TIMEOUT:REV`", 400).finds(&[]);
     close_after(0, "- REVIEW_START_TIMEOUT:REV", 100).finds(&["error review_pending"]);
-    close_after(100, "- NOW REVIEW_START_TIMEOUT:REV", 0).finds(&["error timeout_too_early", "error review_pending"]);
+    close_after(100, "- NOW REVIEW_START_TIMEOUT:REV", 0)
+        .finds(&["error timeout_too_early", "error review_pending"]);
     close_after(100, "- NOW REVIEW_START_TIMEOUT:REV", 300).finds(&["error timeout_too_early"]);
 }
 
 #[test]
 fn a_timeout_flag_by_hand_finds_its_reviewer() {
-    for body in ["about: rev", "reason: rev never came", "REVIEW_START_TIMEOUT: rev", "reason: nobody came"] {
+    for body in
+        ["about: rev", "reason: rev never came", "REVIEW_START_TIMEOUT: rev", "reason: nobody came"]
+    {
         let mut project = in_review(json!({}));
         project.advance(300);
-        project.writes(1, "EXEC-SUPERVISOR-TIMEOUT").append(&flag(1, "EXEC-SUPERVISOR-TIMEOUT"), body);
+        project
+            .writes(1, "EXEC-SUPERVISOR-TIMEOUT")
+            .append(&flag(1, "EXEC-SUPERVISOR-TIMEOUT"), body);
         project.closes_by_hand(1, "Fine.").finds(&[]);
     }
     in_review(json!({})).writes(1, "EXEC-SUPERVISOR-TIMEOUT").finds(&["error timeout_too_early"]);
@@ -109,7 +121,11 @@ fn a_timeout_is_only_about_a_reviewer_who_is_awaited() {
     let mut project = in_review(json!({}));
     project.steps("review").advance(5000);
     for about in ["REV", "STRANGER"] {
-        project.refused("signal", with(signal("EXEC-SUPERVISOR-TIMEOUT"), json!({"about": about})), "out_of_order");
+        project.refused(
+            "signal",
+            with(signal("EXEC-SUPERVISOR-TIMEOUT"), json!({"about": about})),
+            "out_of_order",
+        );
     }
 }
 
@@ -143,7 +159,9 @@ fn a_reviewer_who_declines_needs_a_reason_to_be_skipped() {
 fn the_quorum_counts_required_reviews_only() {
     for (needed, is_enough) in [(1, true), (2, false), (9, false)] {
         let mut project = reviewed_under(json!({"required_done_count": needed}));
-        project.steps("start submit").step("ready", json!({"testers": ["TEST"], "optional_reviewers": ["AIDE"]}));
+        project
+            .steps("start submit")
+            .step("ready", json!({"testers": ["TEST"], "optional_reviewers": ["AIDE"]}));
         project.steps("review").step("review", json!({"agent": "AIDE"}));
         project.refuses("decide", json!({}), "review_pending");
         project.signals("TEST-TESTER-ABSTAIN");
@@ -156,14 +174,21 @@ fn a_request_adds_reviewers_for_its_own_session_and_drops_none() {
     let mut project = reviewed();
     project.steps("start submit").step("ready", json!({"optional_reviewers": ["REV"], "profile": "auditor", "questions": ["Is it | real?"]}));
     project.advance(100);
-    project.refuses("ready", json!({"testers": ["TEST"], "analysis": "Rewritten."}), "out_of_order");
+    project.refuses(
+        "ready",
+        json!({"testers": ["TEST"], "analysis": "Rewritten."}),
+        "out_of_order",
+    );
     project.step("ready", json!({"testers": ["TEST"], "analysis": null}));
     project.is(json!({"waiting_for": ["REV", "TEST"]}));
     project.advance(199);
     project.is(json!({"waiting_for": ["TEST"], "deadline": "2026-03-02T09:06:44Z"}));
     project.step("review", json!({"agent": "test"}));
     assert!(project.has(&flag(1, "TEST-TESTER-DONE")));
-    project.holds(&record(1, "reviewer_requests.md"), &["| REV | REVIEWER | yes | auditor", "| TEST | TESTER | yes", "Is it &#124; real?"]);
+    project.holds(
+        &record(1, "reviewer_requests.md"),
+        &["| REV | REVIEWER | yes | auditor", "| TEST | TESTER | yes", "Is it &#124; real?"],
+    );
     project.steps("decide start submit ready").is(json!({"waiting_for": ["REV"]}));
     assert_eq!(project.due("TEST"), "standby");
     project.finds(&[]);
@@ -176,7 +201,9 @@ fn optional_reviewers_hold_the_gate_only_by_their_count() {
     assert_eq!(free.steps("start submit").due("EXEC"), "ready");
     free.steps("decide").finds(&[]);
 
-    let mut project = framed(json!({"collaboration_mode": mode, "review_wait_policy": {"optional_done_count": 1, "allow_skip_on_timeout": false}}));
+    let mut project = framed(
+        json!({"collaboration_mode": mode, "review_wait_policy": {"optional_done_count": 1, "allow_skip_on_timeout": false}}),
+    );
     project.steps("start submit ready").refuses("decide", json!({}), "review_pending");
     project.clone().closes_by_hand(1, "Fine.").finds(&["warning review_pending"]);
     let mut silent = project.clone();
@@ -218,10 +245,17 @@ fn a_late_review_is_kept_with_its_own_session() {
 #[test]
 fn a_ready_with_no_time_starts_no_clock_until_it_is_given_again() {
     let mut project = reviewed();
-    project.executes_by_hand(1).writes(1, "EXEC-SUPERVISOR-READY").write(&flag(1, "EXEC-SUPERVISOR-READY"), "ready");
+    project
+        .executes_by_hand(1)
+        .writes(1, "EXEC-SUPERVISOR-READY")
+        .write(&flag(1, "EXEC-SUPERVISOR-READY"), "ready");
     project.advance(9000);
     project.is(json!({"waiting_for": ["REV"], "deadline": null}));
-    project.refused("signal", with(signal("EXEC-SUPERVISOR-TIMEOUT"), json!({"about": "REV"})), "out_of_order");
+    project.refused(
+        "signal",
+        with(signal("EXEC-SUPERVISOR-TIMEOUT"), json!({"about": "REV"})),
+        "out_of_order",
+    );
     project.steps("ready");
     times_out_in(project, 300, "START");
 }

@@ -25,12 +25,21 @@ fn a_variant_copies_its_sources_once() {
     project.write("README.md", "Ours.");
     let both = json!({"sources": ["src", "README.md"], "command": "python a.py"});
     let reply = project.call_through_crashes("variant", fields("variant", both.clone()));
-    assert_eq!(reply["files"], json!(["src/a.py", "src/lib/b.py", "README.md"].map(|name| format!("{VARIANT}/{name}"))));
+    assert_eq!(
+        reply["files"],
+        json!(["src/a.py", "src/lib/b.py", "README.md"].map(|name| format!("{VARIANT}/{name}")))
+    );
     assert_eq!(project.read(&format!("{VARIANT}/README.md")), "Ours.");
     project.holds(&format!("{VARIANT}/decision.md"), &["Needs code.", "python a.py"]);
     project.write(&format!("{VARIANT}/{SOURCE}"), "depth = 9\n");
     project.repeats("variant", both);
-    for extra in [json!({}), json!({"slug": "../x"}), json!({"slug": "x", "sources": []}), json!({"slug": "x", "sources": ["../a"]}), json!({"slug": "x", "sources": ["gone"]})] {
+    for extra in [
+        json!({}),
+        json!({"slug": "../x"}),
+        json!({"slug": "x", "sources": []}),
+        json!({"slug": "x", "sources": ["../a"]}),
+        json!({"slug": "x", "sources": ["gone"]}),
+    ] {
         project.refuses("variant", extra, "invalid_input");
     }
     project.steps("submit decide").refuses("variant", json!({"slug": "late"}), "out_of_order");

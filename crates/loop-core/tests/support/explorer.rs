@@ -62,9 +62,14 @@ impl Model<'_> {
     /// Asserts that every state audits without an error and passes `inspect`, that every refusal
     /// has a hint, and that an end can be reached from every state. A failure prints its history.
     pub fn explore(&self) -> Explored {
+        self.explore_by(Project::clone)
+    }
+
+    /// [`explore`](Self::explore), where projects with the same key are one state.
+    pub fn explore_by<K: Eq + std::hash::Hash>(&self, key: impl Fn(&Project) -> K) -> Explored {
         let start = Rc::new(self.start.clone());
         #[allow(clippy::disallowed_types, reason = "it is only looked up, never iterated")]
-        let mut seen = std::collections::HashMap::from([(start.clone(), 0)]);
+        let mut seen = std::collections::HashMap::from([(key(&start), 0)]);
         let mut nodes = vec![Node { project: start, origin: None, predecessors: Vec::new() }];
         let (mut explored, mut ends) = (Explored::default(), Vec::new());
         while let Some(node) = nodes.get(explored.states) {
@@ -77,7 +82,7 @@ impl Model<'_> {
             ends.extend(ended.then_some(index));
             for (step, after) in successors {
                 let project = Rc::new(after);
-                let target = *seen.entry(project.clone()).or_insert_with(|| {
+                let target = *seen.entry(key(&project)).or_insert_with(|| {
                     nodes.push(Node { project, origin: Some((index, step)), predecessors: vec![] });
                     nodes.len() - 1
                 });

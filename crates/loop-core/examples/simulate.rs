@@ -1,0 +1,188 @@
+//! How often the evidence gates promote, in seeded loops of 40 sessions driven through the public API.
+//!
+//! `cargo run --release --example simulate -- [LOOPS [CASE]]` prints the table of
+//! `docs/evidence.md`, and fails if a target is missed.
+
+// The kernel's ban on the environment does not bind a program that drives it.
+#![allow(clippy::disallowed_methods)]
+
+use std::process::ExitCode;
+
+use fastrand::Rng;
+use loop_core::commands::{Compare, Decide, Decision, Init, Measure, Start, Submit};
+use loop_core::{Context, MemoryFiles, Operation, Timestamp, execute};
+use serde_json::json;
+
+const SESSIONS: u32 = 40;
+const SAMPLES: usize = 10;
+const FIRST_LOOK: usize = 3;
+
+/// Noise with a mean of 0 and a standard deviation of 1.
+type Noise = fn(&mut Rng) -> f64;
+
+fn gaussian(rng: &mut Rng) -> f64 {
+    (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (std::f64::consts::TAU * rng.f64()).cos()
+}
+
+/// Exponential, with its long tail on the bad side: now and then a run goes wrong.
+fn skewed_down(rng: &mut Rng) -> f64 {
+    1.0 + (1.0 - rng.f64()).ln()
+}
+
+fn skewed_up(rng: &mut Rng) -> f64 {
+    -skewed_down(rng)
+}
+
+/// Student's t with three degrees of freedom.
+fn heavy_tailed(rng: &mut Rng) -> f64 {
+    gaussian(rng) / (0..3).map(|_| gaussian(rng).powi(2)).sum::<f64>().sqrt()
+}
+
+#[derive(Clone, Copy)]
+struct Case {
+    name: &'static str,
+    noise: Noise,
+    candidates: u32,
+    /// Of one candidate in a random session, in standard deviations.
+    gain: f64,
+    /// The candidates' noise, as a multiple of the baseline's.
+    spread: f64,
+    limits_sessions: bool,
+    /// The range that the share of loops must lie in.
+    target: Option<(f64, f64)>,
+}
+
+const PLAIN: Case = Case {
+    name: "",
+    noise: gaussian,
+    candidates: 1,
+    gain: 0.0,
+    spread: 1.0,
+    limits_sessions: true,
+    target: None,
+};
+const RARE: Option<(f64, f64)> = Some((0.0, 0.05));
+
+const CASES: &[Case] = &[
+    Case { name: "Gaussian noise, one candidate a session", target: RARE, ..PLAIN },
+    Case {
+        name: "Gaussian noise, five candidates a session",
+        candidates: 5,
+        target: RARE,
+        ..PLAIN
+    },
+    Case {
+        name: "Gaussian noise, a budget in wall time alone",
+        limits_sessions: false,
+        target: RARE,
+        ..PLAIN
+    },
+    Case {
+        name: "Gaussian noise, candidates three times as noisy",
+        spread: 3.0,
+        target: RARE,
+        ..PLAIN
+    },
+    Case { name: "Skewed noise, long tail on the bad side", noise: skewed_down, ..PLAIN },
+    Case { name: "Skewed noise, long tail on the good side", noise: skewed_up, ..PLAIN },
+    Case { name: "Heavy-tailed noise", noise: heavy_tailed, ..PLAIN },
+    Case {
+        name: "A true gain of 3 standard deviations",
+        gain: 3.0,
+        target: Some((0.85, 1.0)),
+        ..PLAIN
+    },
+    Case { name: "A true gain of 2", gain: 2.0, ..PLAIN },
+    Case { name: "A true gain of 1", gain: 1.0, ..PLAIN },
+];
+
+struct Station(MemoryFiles);
+
+impl Station {
+    fn run<O: Operation>(&mut self, command: &O) -> O::Reply {
+        let context = Context::at(Timestamp::from_unix_micros(0));
+        let outcome =
+            execute(&self.0, &context, command).expect("the simulated agent keeps the rules");
+        self.0.apply(outcome.change).expect("nothing else writes");
+        outcome.reply
+    }
+
+    /// An eager agent: it looks after every sample, and takes the first yes.
+    fn gets_through(&mut self, candidate: &str, samples: &[f64]) -> bool {
+        (FIRST_LOOK..=SAMPLES).any(|seen| {
+            let new = &samples[if seen == FIRST_LOOK { 0 } else { seen - 1 }..seen];
+            self.run(&Measure::new("AGENT", candidate, "score").values(new.iter().copied()));
+            self.run(&Compare::new(candidate)).promotable
+        })
+    }
+}
+
+fn mean(samples: &[f64]) -> f64 {
+    samples.iter().sum::<f64>() / samples.len() as f64
+}
+
+/// Whether the gates, and keep-if-better on the same draws, promoted the true gain or, with none, anything.
+fn one_loop(case: &Case, rng: &mut Rng) -> (bool, bool) {
+    let budget = if case.limits_sessions {
+        json!({"max_sessions": SESSIONS})
+    } else {
+        json!({"wall_time_limit": "8h"})
+    };
+    let frame = json!({"goal": "Raise the score", "budget": budget, "evidence": [{"metric": "score", "direction": "max"}]});
+    let mut station = Station(MemoryFiles::new());
+    station.run(&Init::new().frame(frame));
+    let baseline: Vec<_> = (0..SAMPLES).map(|_| (case.noise)(rng)).collect();
+    let lucky_session = rng.u32(1..=SESSIONS);
+    let (mut by_gates, mut by_habit, mut best_mean) = (false, false, mean(&baseline));
+    for session in 1..=if case.gain > 0.0 { lucky_session } else { SESSIONS } {
+        station.run(&Start::new("AGENT"));
+        if session == 1 {
+            station
+                .run(&Measure::new("AGENT", "baseline", "score").values(baseline.iter().copied()));
+        }
+        let gain = if session == lucky_session { case.gain } else { 0.0 };
+        let mut decision = Decide::new("AGENT", Decision::Keep);
+        for candidate in (1..=case.candidates).map(|place| format!("c{session}-{place}")) {
+            let samples: Vec<_> =
+                (0..SAMPLES).map(|_| gain + case.spread * (case.noise)(rng)).collect();
+            let (is_proven, is_better) =
+                (station.gets_through(&candidate, &samples), mean(&samples) > best_mean);
+            best_mean = best_mean.max(mean(&samples));
+            if is_proven {
+                decision = Decide::new("AGENT", Decision::Promote).candidate(candidate);
+            }
+            by_gates |= is_proven && gain == case.gain;
+            by_habit |= is_better && gain == case.gain;
+        }
+        station.run(&Submit::new("AGENT").report("Measured.").proposal("Another."));
+        station.run(&decision.reason("By the numbers."));
+    }
+    (by_gates, by_habit)
+}
+
+fn main() -> ExitCode {
+    let argument = |index| std::env::args().nth(index).and_then(|text| text.parse::<usize>().ok());
+    let (loops, only) = (argument(1).unwrap_or(400), argument(2));
+    let mut status = ExitCode::SUCCESS;
+    println!("| case | loops | these gates | keep-if-better |\n|---|---|---|---|");
+    for (index, case) in
+        CASES.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index))
+    {
+        let mut rng = Rng::with_seed(index as u64);
+        let results: Vec<_> = (0..loops).map(|_| one_loop(case, &mut rng)).collect();
+        let share = |counts: fn(&&(bool, bool)) -> bool| {
+            results.iter().filter(counts).count() as f64 / loops as f64
+        };
+        let (by_gates, by_habit) = (share(|result| result.0), share(|result| result.1));
+        println!(
+            "| {} | {loops} | {:.1}% | {:.1}% |",
+            case.name,
+            100.0 * by_gates,
+            100.0 * by_habit
+        );
+        if case.target.is_some_and(|(least, most)| !(least..=most).contains(&by_gates)) {
+            status = ExitCode::FAILURE;
+        }
+    }
+    status
+}
