@@ -162,13 +162,15 @@ fn one_loop(case: &Case, rng: &mut Rng) -> (bool, bool) {
 
 fn main() -> ExitCode {
     let argument = |index| std::env::args().nth(index).and_then(|text| text.parse::<usize>().ok());
-    let (loops, only) = (argument(1).unwrap_or(400), argument(2));
+    let (loops, only) = (argument(1).unwrap_or(200), argument(2));
     let mut status = ExitCode::SUCCESS;
     println!("| case | loops | these gates | keep-if-better |\n|---|---|---|---|");
     for (index, case) in
         CASES.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index))
     {
         let mut rng = Rng::with_seed(index as u64);
+        // The share that is near its target needs the finer estimate.
+        let loops = if case.gain > 0.0 && case.target.is_some() { 3 * loops } else { loops };
         let results: Vec<_> = (0..loops).map(|_| one_loop(case, &mut rng)).collect();
         let share = |counts: fn(&&(bool, bool)) -> bool| {
             results.iter().filter(counts).count() as f64 / loops as f64

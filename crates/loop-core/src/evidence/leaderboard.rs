@@ -66,13 +66,14 @@ fn ranked(
     let best = totals.best(draft, terms)?;
     for (standing, rank) in known.iter_mut().zip(1..) {
         let is_it = |name: &str| name.eq_ignore_ascii_case(&standing.candidate);
-        let status = match () {
-            _ if best.is_some_and(is_it) => "best",
-            _ if totals.is_withdrawn(&standing.candidate) => "withdrawn",
-            _ if is_it(super::BASELINE) || totals.promoted.iter().any(|name| is_it(name)) => {
-                "superseded"
-            }
-            _ => "not_promoted",
+        let status = if best.is_some_and(is_it) {
+            "best"
+        } else if totals.is_withdrawn(&standing.candidate) {
+            "withdrawn"
+        } else if is_it(super::BASELINE) || totals.promoted.iter().any(|name| is_it(name)) {
+            "superseded"
+        } else {
+            "not_promoted"
         };
         (standing.rank, standing.status) = (rank, status.to_owned());
     }

@@ -12,7 +12,15 @@ pub(crate) fn fold(text: &str) -> String {
 }
 
 pub(crate) fn same(a: &str, b: &str) -> bool {
-    letters(a).eq(letters(b))
+    // Keys are compared by the hundred in every command, and nearly all differ at once.
+    if let (Some(x), Some(y)) = (a.bytes().next(), b.bytes().next())
+        && x.is_ascii_alphanumeric()
+        && y.is_ascii_alphanumeric()
+        && !x.eq_ignore_ascii_case(&y)
+    {
+        return false;
+    }
+    a == b || letters(a).eq(letters(b))
 }
 
 pub(crate) fn is_any(text: &str, options: &[&str]) -> bool {
