@@ -201,6 +201,16 @@ pub(crate) fn edit(draft: &mut Draft, command: &Edit) -> Result<EditReply> {
     Ok(EditReply { paths, repeated: false })
 }
 
+/// The hash of the edited version that a restore kept before it was cut short.
+fn last_kept(draft: &Draft, session: &Session, file: &str) -> Result<Option<String>> {
+    let folders = draft.list(&session.record("backups"))?;
+    let mut kept = folders.iter().filter(|folder| folder.name.starts_with("edited-"));
+    let found = kept.find_map(|folder| {
+        draft.digest(&session.record(&format!("backups/{}/{file}", folder.name))).transpose()
+    });
+    Ok(found.transpose()?.map(|kept| kept.sha256))
+}
+
 pub(crate) fn restore(draft: &mut Draft, command: &Restore) -> Result<EditReply> {
     Agent::new(&command.agent)?;
     let wanted = paths_inside(draft, &command.paths)?;
@@ -243,6 +253,8 @@ pub(crate) fn restore(draft: &mut Draft, command: &Restore) -> Result<EditReply>
                 let kept = session.record(&format!("backups/edited-{}/{file}", &now[..8]));
                 json::set(&mut edited.0, "sha256_after_edit", json!(now));
                 draft.stage(Write::Copy { path: kept, from: file.clone(), sha256: now })?;
+            } else if let Some(kept) = last_kept(draft, &session, &file)? {
+                json::set(&mut edited.0, "sha256_after_edit", json!(kept));
             }
             draft.stage(Write::Copy { path: file.clone(), from: backup, sha256 })?;
             json::set(&mut edited.0, "restored", json!(true));

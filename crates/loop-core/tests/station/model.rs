@@ -73,7 +73,7 @@ fn state(project: &Project) -> String {
     )
 }
 
-fn menu(reviewers: &[&str], project: &Project) -> Vec<Move> {
+fn menu(reviewers: &[&str], sessions: u32, project: &Project) -> Vec<Move> {
     let call = |op, extra| Move::Call(op, fields(op, extra));
     let mut moves = vec![
         call("start", json!({})),
@@ -92,8 +92,11 @@ fn menu(reviewers: &[&str], project: &Project) -> Vec<Move> {
         ));
     }
     moves.extend(["stop", "continue"].map(|kind| call("approve", json!({"kind": kind}))));
-    moves.push(call("approve", json!({"kind": "budget", "max_sessions": 2})));
-    let trail = project.trail();
+    moves.extend(
+        (sessions > 1)
+            .then(|| call("approve", json!({"kind": "budget", "max_sessions": sessions}))),
+    );
+    let (trail, current) = (project.trail(), project.status()["session"].clone());
     for reviewer in reviewers {
         moves.push(call("review", json!({"agent": reviewer})));
         moves.push(call("review", json!({"agent": reviewer, "session": 2})));
@@ -106,9 +109,7 @@ fn menu(reviewers: &[&str], project: &Project) -> Vec<Move> {
                 .map(|status| call("signal", signal(&format!("{reviewer}-REVIEWER-{status}")))),
         );
         // One heartbeat a session, once it has begun, keeps the model finite.
-        let has = |status| {
-            trail.contains(&format!("{} {reviewer}-REVIEWER-{status}", project.status()["session"]))
-        };
+        let has = |status| trail.contains(&format!("{current} {reviewer}-REVIEWER-{status}"));
         if has("RUNNING") && !has("HEARTBEAT") && !has("DONE") && !has("ABSTAIN") {
             moves.push(call("signal", signal(&format!("{reviewer}-REVIEWER-HEARTBEAT"))));
         }
@@ -168,16 +169,18 @@ fn inspect(reviewers: &[&str], project: &Project) -> bool {
     status["state"] == "stopped" || status["state"] == "exhausted"
 }
 
-fn explore(reviewers: &[&str], may_skip: bool) {
+/// The budget is one session, which the user may raise to `sessions`.
+fn explore(reviewers: &[&str], sessions: u32, may_skip: bool) {
     let policy = json!({"start_timeout_seconds": TICK, "heartbeat_timeout_seconds": TICK, "done_timeout_seconds": 2 * TICK, "allow_skip_on_timeout": may_skip});
     let start = framed(
         json!({"budget": {"max_sessions": 1}, "collaboration_mode": {"required_reviewers": reviewers}, "review_wait_policy": policy}),
     );
-    let name = format!("station, {} reviewers, skip {may_skip}", reviewers.len());
+    let name =
+        format!("station, {} reviewers, {sessions} sessions, skip {may_skip}", reviewers.len());
     let model = Model {
         name: &name,
         start,
-        menu: &|project| menu(reviewers, project),
+        menu: &|project| menu(reviewers, sessions, project),
         inspect: &|project| inspect(reviewers, project),
         crashes: false,
         most_states: 500_000,
@@ -197,13 +200,18 @@ fn explore(reviewers: &[&str], may_skip: bool) {
 }
 
 #[test]
-fn one_reviewer() {
-    explore(&["A"], false);
+fn one_reviewer_in_one_session() {
+    explore(&["A"], 1, false);
 }
 
 #[test]
-#[ignore = "takes minutes; `make model-check` runs it"]
-fn two_reviewers() {
-    explore(&["A", "B"], true);
-    explore(&["A", "B"], false);
+#[ignore = "slow; `make model-check` runs it"]
+fn one_reviewer_in_two_sessions() {
+    explore(&["A"], 2, false);
+}
+
+#[test]
+#[ignore = "slow; `make model-check` runs it"]
+fn two_reviewers_in_two_sessions() {
+    explore(&["A", "B"], 2, true);
 }

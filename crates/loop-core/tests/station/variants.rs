@@ -70,6 +70,7 @@ fn a_direct_edit_needs_approval_and_is_undone_without_loss() {
     project.holds(&record(1, "reviewer_requests.md"), &["src/a.py", "approvals.jsonl#"]);
     project.write(SOURCE, "depth = 2\n");
     project.repeats("edit", paths());
+    project.clone().call_through_crashes("restore", fields("restore", paths()));
     project.steps("submit decide start").step("edit", paths());
     project.write(SOURCE, "depth = 3\n");
 
