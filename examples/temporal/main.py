@@ -12,19 +12,15 @@ from temporalio.client import Client, WorkflowExecutionStatus, WorkflowHandle
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 from workflow import Plan, Result, Review, ReviewedLoop
 
 
 async def referee(client: Client, _: argparse.Namespace) -> None:
     """Host the workflow."""
-    # The sandbox imports modules afresh for each run, which a native one does not allow.
-    restrictions = SandboxRestrictions.default.with_passthrough_modules("loop_station")
     await Worker(
         client,
         task_queue="referee",
         workflows=[ReviewedLoop],
-        workflow_runner=SandboxedWorkflowRunner(restrictions=restrictions),
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
     ).run()
 

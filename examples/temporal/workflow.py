@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Optional
 
-from loop_station import Refusal, Station
 from temporalio import workflow
+
+with workflow.unsafe.imports_passed_through():
+    from loop_station import Refusal, Station
 
 AGENT = "HARNESS"
 REVIEWER = "REVIEWER"
