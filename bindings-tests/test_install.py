@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from tools import BUILD, HERE, ROOT, TARGET, c_prefix, code_blocks, run
+from tools import BUILD, HERE, ROOT, TARGET, c_prefix, code_blocks, run, rust_programs
 
 SESSIONS = HERE / "installed"
 # Debug builds in one folder, so that dependencies compile once.
@@ -110,6 +110,9 @@ def test_cargo_command(git_url, tmp_path):
     (tmp_path / "env").symlink_to(shutil.which("env"))
     env = {**CHEAP, "RUSTC_WORKSPACE_WRAPPER": str(tmp_path / "env")}
     run(*install, "--root", tmp_path, cwd=tmp_path, env=env)
+    # `cargo install` moves the command out of the shared folder; building puts ours back.
+    rust_programs.cache_clear()
+    assert (rust_programs() / "loop-station").exists()
     assert_reviewed_session(tmp_path, "sh", SESSIONS / "session.sh", tmp_path / "bin/loop-station")
 
 
