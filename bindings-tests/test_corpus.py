@@ -32,10 +32,21 @@ def reference(project):
     def through(language, name):
         if (language, name) not in played:
             with speak(language) as ask:
-                played[language, name] = play(SCENARIOS[name], ask, project)
+                played[language, name] = play(steps_for(language, name), ask, project)
         return played[language, name]
 
     return through
+
+
+def steps_for(rust, name):
+    """Without `output` a library returns the report, but the command writes a default file."""
+
+    def returns_a_page(step):
+        return step.get("op") == "report" and not step.keys() & {"with", "refused"}
+
+    if rust != "rust-agent-clock":
+        return SCENARIOS[name]
+    return [step for step in SCENARIOS[name] if not returns_a_page(step)]
 
 
 def spelt(value):
@@ -80,7 +91,8 @@ def test_answers_and_files_are_those_of_rust(language, reference, project):
     # A frame records that its `init` had `--now`, so the command is held to Rust on that clock.
     rust = "rust-agent-clock" if language == "command" else "rust"
     with speak(language) as ask:
-        for name, steps in SCENARIOS.items():
+        for name in SCENARIOS:
+            steps = steps_for(rust, name)
             expected_answers, expected_files = reference(rust, name)
             if language.endswith("own-storage") and needs_a_disk(steps, expected_files, project):
                 continue
