@@ -2,6 +2,10 @@
 //!
 //! All new content goes to hidden files first and is synced at once, so a full disk shows before
 //! any name changes. The renames follow in order, with the folders synced at each commit point.
+//!
+//! A process that dies between a rename and its sync leaves a step that shows but is not durable,
+//! and a retry of it writes nothing. So a commit notes its paths while it is under way, and the
+//! next writer syncs what such a note names. The note needs no sync: a power cut ends the doubt.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -13,30 +17,47 @@ use loop_core::{Files, Write};
 use tempfile::TempPath;
 
 use crate::folder::{Folder, about, portable};
+use crate::lock::PRIVATE_FOLDER;
 
 /// How many files are open and syncing at once.
 const OVERLAP: usize = 16;
+const LONGEST_NOTE: u64 = 16 << 20;
 
-/// The caller holds the lock.
+/// The caller holds the lock. An empty change still settles what a crash left.
 pub(crate) fn commit(folder: &Folder, change: &[Write]) -> io::Result<()> {
-    let mut commit = Commit::new(folder);
+    // If settling a failed commit fails as well, its note stays for the next writer.
+    write_in_order(folder, change).inspect_err(|_| drop(write_in_order(folder, &[])))
+}
+
+fn write_in_order(folder: &Folder, change: &[Write]) -> io::Result<()> {
+    let old_names = change.iter().filter_map(|write| match write {
+        Write::Rename { from, .. } => Some(from.as_str()),
+        _ => None,
+    });
+    let mut commit = Commit::begin(folder, change.iter().map(Write::path).chain(old_names))?;
     let prepared = change.iter().map(|write| commit.prepare(write).map_err(about(write.path())));
     let prepared = prepared.collect::<io::Result<Vec<_>>>()?;
     commit.sync_files()?;
+    // A file is replaced only once its copy is durable, or a power cut could lose both.
+    let mut backed_up = BTreeSet::new();
     for (index, (write, (target, hidden))) in change.iter().zip(prepared).enumerate() {
         if matches!(write, Write::Publish { .. } | Write::Rename { .. })
+            || backed_up.contains(write.path())
             || index + 1 == change.len()
         {
             commit.sync_folders()?;
         }
         commit.show(write, &target, hidden).map_err(about(write.path()))?;
+        if let Write::Copy { from, .. } = write {
+            backed_up.insert(from.as_str());
+        }
     }
-    commit.sync_folders()
+    commit.finish()
 }
 
 /// Writes new files of any content, in no particular order.
 pub(crate) fn commit_files(folder: &Folder, files: &[(String, &[u8])]) -> io::Result<()> {
-    let mut commit = Commit::new(folder);
+    let mut commit = Commit::begin(folder, files.iter().map(|(path, _)| path.as_str()))?;
     let prepare = |(path, content): &(String, &[u8])| {
         commit.fill(&folder.path(path), &mut &**content, None, true).map_err(about(path))
     };
@@ -49,12 +70,14 @@ pub(crate) fn commit_files(folder: &Folder, files: &[(String, &[u8])]) -> io::Re
             .map_err(about(path))?;
         commit.unsynced_folders.insert(parent(&folder.path(path)).to_owned());
     }
-    commit.sync_folders()
+    commit.finish()
 }
 
 struct Commit<'a> {
     folder: &'a Folder<'a>,
-    unsynced_files: Vec<File>,
+    /// The note of this commit's paths, if it has any.
+    note: Option<PathBuf>,
+    unsynced_files: Vec<(File, PathBuf)>,
     unsynced_folders: BTreeSet<PathBuf>,
 }
 
@@ -66,15 +89,54 @@ fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
+/// Under the lock the name can be fixed, so what a crash left can be found and cleared.
+fn hidden_beside(target: &Path) -> PathBuf {
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    let name = &name[name.ceil_char_boundary(name.len().saturating_sub(240))..];
+    target.with_file_name(format!(".{name}.tmp"))
+}
+
 impl<'a> Commit<'a> {
-    fn new(folder: &'a Folder<'a>) -> Self {
-        Self { folder, unsynced_files: Vec::new(), unsynced_folders: BTreeSet::new() }
+    fn begin<'p>(folder: &'a Folder, paths: impl Iterator<Item = &'p str>) -> io::Result<Self> {
+        let (unsynced_files, unsynced_folders) = Default::default();
+        let mut commit = Self { folder, note: None, unsynced_files, unsynced_folders };
+        let name = format!("{PRIVATE_FOLDER}/unfinished");
+        let note = folder.path(&name);
+        if let Some(left) = folder.read(&name, LONGEST_NOTE)? {
+            commit.settle(&String::from_utf8_lossy(&left))?;
+            fs::remove_file(&note).map_err(about(&name))?;
+        }
+        let paths: String = paths.flat_map(|path| [path, "\0"]).collect();
+        if !paths.is_empty() {
+            let mut file = commit.create(&note).map_err(about(&name))?;
+            io::Write::write_all(&mut file, paths.as_bytes()).map_err(about(&name))?;
+            commit.note = Some(note);
+        }
+        Ok(commit)
+    }
+
+    /// Makes durable what an unfinished commit has shown, and clears what it has not.
+    fn settle(&mut self, note: &str) -> io::Result<()> {
+        let folder = self.folder;
+        for target in note.split_terminator('\0').filter_map(|path| folder.inside(path).ok()) {
+            let above = target.ancestors().skip(1).take_while(|up| up.starts_with(folder.root));
+            self.unsynced_folders.extend(above.filter(|up| up.is_dir()).map(Path::to_owned));
+            let hidden = hidden_beside(&target);
+            if hidden.starts_with(folder.root) && hidden.is_file() {
+                fs::remove_file(&hidden).map_err(about(&hidden))?;
+            }
+        }
+        self.sync_folders()
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        self.sync_folders()?;
+        self.note.map_or(Ok(()), |note| fs::remove_file(&note).map_err(about(&note)))
     }
 
     /// The write's target, and the hidden file that holds its content.
     fn prepare(&mut self, write: &Write) -> io::Result<(PathBuf, Option<TempPath>)> {
-        // A file that is a link is written through it; the kernel has checked where it leads.
-        let target = self.folder.path(&self.folder.real_path(write.path()));
+        let target = self.folder.inside(write.path())?;
         let hidden = match write {
             Write::Publish { text, .. } => self.fill(&target, &mut text.as_bytes(), None, true)?,
             Write::Replace { text, .. } => {
@@ -103,17 +165,14 @@ impl<'a> Commit<'a> {
         like: Option<&Path>,
         sync: bool,
     ) -> io::Result<TempPath> {
-        // Under the lock the name can be fixed, so a retry clears what a crash left.
-        let name = target.file_name().unwrap_or_default().to_string_lossy();
-        let name = &name[name.ceil_char_boundary(name.len().saturating_sub(240))..];
-        let hidden = target.with_file_name(format!(".{name}.tmp"));
+        let hidden = hidden_beside(target);
         let mut file = self.create(&hidden)?;
         let hidden = TempPath::try_from_path(hidden)?;
         io::copy(content, &mut file)?;
         if let Some(original) = like.and_then(|path| fs::metadata(path).ok()) {
             file.set_permissions(original.permissions())?;
         }
-        self.unsynced_files.extend(sync.then_some(file));
+        self.unsynced_files.extend(sync.then(|| (file, target.to_owned())));
         if self.unsynced_files.len() == OVERLAP {
             self.sync_files()?;
         }
@@ -131,8 +190,7 @@ impl<'a> Commit<'a> {
     }
 
     fn make_folder(&mut self, path: &Path) -> io::Result<()> {
-        let missing = path.ancestors().take_while(|folder| !folder.exists());
-        self.unsynced_folders.extend(missing.map(|folder| parent(folder).to_owned()));
+        self.unsynced_folders.extend(parents_of_missing(path));
         fs::create_dir_all(path)
     }
 
@@ -160,25 +218,34 @@ impl<'a> Commit<'a> {
     }
 
     fn sync_folders(&mut self) -> io::Result<()> {
-        let folders = std::mem::take(&mut self.unsynced_folders);
-        // Windows cannot sync a folder; NTFS journals its renames.
-        let folders: Vec<_> = folders.iter().filter(|_| cfg!(unix)).collect();
-        folders.chunks(OVERLAP).try_for_each(|some| {
-            let opened = some.iter().map(|folder| File::open(folder).map_err(about(folder)));
-            sync_together(&opened.collect::<io::Result<Vec<_>>>()?)
-        })
+        sync_folders(std::mem::take(&mut self.unsynced_folders))
     }
 }
 
+/// The folders that gain a name when this one is made.
+pub(crate) fn parents_of_missing(path: &Path) -> BTreeSet<PathBuf> {
+    let missing = path.ancestors().take_while(|folder| !folder.exists());
+    missing.map(|folder| parent(folder).to_owned()).collect()
+}
+
+pub(crate) fn sync_folders(folders: BTreeSet<PathBuf>) -> io::Result<()> {
+    // Windows cannot sync a folder; NTFS journals its renames.
+    let folders: Vec<_> = folders.iter().filter(|_| cfg!(unix)).collect();
+    folders.chunks(OVERLAP).try_for_each(|some| {
+        let opened = some.iter().map(|path| Ok((File::open(path).map_err(about(path))?, *path)));
+        sync_together(&opened.collect::<io::Result<Vec<_>>>()?)
+    })
+}
+
 /// Syncs that overlap share the disk's flushes.
-fn sync_together(files: &[File]) -> io::Result<()> {
+fn sync_together<P: AsRef<Path> + Sync>(files: &[(File, P)]) -> io::Result<()> {
+    let sync = |(file, path): &(File, P)| file.sync_all().map_err(about(path));
     let Some((first, others)) = files.split_first() else { return Ok(()) };
     thread::scope(|scope| {
-        let syncing = others
-            .iter()
-            .map(|file| thread::Builder::new().spawn_scoped(scope, || file.sync_all()));
+        let syncing =
+            others.iter().map(|file| thread::Builder::new().spawn_scoped(scope, || sync(file)));
         let syncing = syncing.collect::<io::Result<Vec<_>>>()?;
-        first.sync_all()?;
+        sync(first)?;
         syncing.into_iter().try_for_each(|sync| {
             sync.join().unwrap_or_else(|_| Err(io::Error::other("a sync failed")))
         })

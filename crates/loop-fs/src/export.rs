@@ -20,8 +20,9 @@ impl Station {
         let root = real_folder(dir.as_ref())?;
         let folder = Folder { root: &root, progress: None };
         let mut missing = Vec::new();
-        for (path, content) in files.iter() {
-            if Path::new(&folder.real_path(&path)).has_root() {
+        let is_private = |path: &str| Path::new(path).starts_with(lock::PRIVATE_FOLDER);
+        for (path, content) in files.iter().filter(|(path, _)| !is_private(path)) {
+            if folder.inside(&path).is_err() {
                 return Err(invalid(
                     format!("{path} leads outside the folder"),
                     "Remove it from the station's files.",

@@ -86,6 +86,17 @@ impl Folder<'_> {
         Path::new(self.root).join(path)
     }
 
+    /// Where a write lands: a link is written through, but never to outside the project.
+    pub fn inside(&self, path: &str) -> io::Result<PathBuf> {
+        let mut links_left = MOST_LINKS + 1;
+        let real = follow_links(self.root.into(), Path::new(path), &mut links_left);
+        match links_left {
+            0 => Err(io::Error::other("too many levels of symbolic links")),
+            _ if !real.starts_with(self.root) => Err(io::Error::other("it leaves the project")),
+            _ => Ok(real),
+        }
+    }
+
     /// A regular file and its size. Opening a pipe would block, so the type is checked first.
     fn open(&self, path: &str) -> io::Result<Option<(File, u64)>> {
         let full = self.path(path);

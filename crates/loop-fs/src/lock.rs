@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
+use crate::commit::{parents_of_missing, sync_folders};
 use crate::folder::about;
 
 pub(crate) const PRIVATE_FOLDER: &str = ".loop-station";
@@ -19,9 +20,12 @@ pub(crate) fn private_folder(project: &str) -> io::Result<PathBuf> {
     if folder.is_symlink() {
         return Err(about(&folder)(io::Error::other("it must not be a link")));
     }
+    let above_new_project = parents_of_missing(Path::new(project));
     fs::create_dir_all(&folder).map_err(about(&folder))?;
+    sync_folders(above_new_project)?;
     let ignore = folder.join(".gitignore");
-    if !ignore.symlink_metadata().is_ok_and(|found| found.len() > 0) {
+    // What is not a regular file is left alone, since opening a pipe would block.
+    if ignore.symlink_metadata().map_or(true, |found| found.is_file() && found.len() == 0) {
         fs::write(&ignore, "*\n").map_err(about(&ignore))?;
     }
     Ok(folder)
