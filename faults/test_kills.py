@@ -1,0 +1,61 @@
+"""Real processes on a real disk get `kill -9` while the corpus plays, repeats included."""
+
+import random
+import subprocess
+import time
+from contextlib import suppress
+from itertools import cycle
+from signal import SIGKILL
+
+from steps import (
+    PATIENCE,
+    differences,
+    lay_out,
+    records,
+    run,
+    shown,
+    snapshot,
+    writing_steps,
+)
+
+NOTE = ".loop-station/unfinished"
+
+
+def kill_during(step, aim, chance):
+    """Whether the kill came before the command's end. With `aim` it waits for the commit."""
+    note = step.project / NOTE
+
+    def stamp():
+        with suppress(FileNotFoundError):
+            return note.stat().st_mtime_ns
+
+    old = stamp()
+    with subprocess.Popen(step.command(), stdout=subprocess.DEVNULL) as process:
+        while aim and stamp() in (old, None) and process.poll() is None:
+            time.sleep(0.0001)
+        time.sleep(chance.expovariate(1 / (0.001 if aim else 0.008)))
+        process.kill()
+        return process.wait(PATIENCE) == -SIGKILL
+
+
+def test_a_killed_step_is_whole_or_repeatable(full, counts, tmp_path):
+    chance, kills = random.Random(9), 0
+    steps = writing_steps(tmp_path)
+    for step in cycle(chance.sample(steps, len(steps))):
+        lay_out(step.project, step.before)
+        for _ in range(chance.randint(1, 3)):
+            if not kill_during(step, chance.random() < 0.75, chance):
+                break
+            tree = snapshot(step.project)
+            assert set(shown(tree).values()) <= step.whole_contents, f"{step} left a torn file"
+            kills += 1
+            counts["kills: processes killed"] += 1
+            counts["kills: of those, with a commit unfinished"] += NOTE in tree
+            part = shown(tree) not in (shown(step.before), shown(step.after))
+            counts["kills: of those, with part of the step showing"] += part
+        done = run(step.command())
+        wrong = differences(records(snapshot(step.project)), records(step.after))
+        assert done.returncode == 0 or step.op == "measure", f"{step}: {done.stdout}"
+        assert not wrong, f"{step}: the repeat gave {done.stdout} and left {wrong} different"
+        if kills >= (1000 if full else 40):
+            break
