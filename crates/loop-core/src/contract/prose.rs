@@ -5,7 +5,7 @@ use crate::kernel::budget::Limits;
 use crate::kernel::error::require;
 use crate::kernel::name::Agent;
 use crate::text::pattern;
-use crate::text::words::{has_any, is_any};
+use crate::text::words::{fold, has_any, is_any};
 
 const NUMBERS: [&str; 12] = [
     "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
@@ -71,7 +71,18 @@ pub(crate) fn amount(text: &str) -> Option<f64> {
 
 pub(crate) fn says_optional(text: &str) -> bool {
     has_any(text, &["optional", "optionally", "advisory"])
-        || text.to_lowercase().contains("not required")
+        || [
+            "notrequired",
+            "notmandatory",
+            "nonblocking",
+            "nicetohave",
+            "ifavailable",
+            "required:no",
+            "required:false",
+            "required=false",
+        ]
+        .iter()
+        .any(|phrase| fold(text).contains(phrase))
 }
 
 /// The entries of `A, B (optional, slow) and C`.

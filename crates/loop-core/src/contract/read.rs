@@ -95,6 +95,17 @@ pub(super) fn budget(budget: Option<&Value>, terms: &mut Terms) -> Result<()> {
     match budget {
         None => {}
         Some(Value::Object(keys)) => {
+            // Saying that one limit is off is no typo, and another must still be set.
+            let is_off = |value: &Value| {
+                value.as_str().is_some_and(|text| {
+                    is_any(text, &["unlimited", "no limit", "unbounded", "not set", "unspecified"])
+                })
+            };
+            let keys = &keys
+                .iter()
+                .filter(|(_, value)| !is_off(value))
+                .map(|(key, value)| (key.clone(), value.clone()))
+                .collect::<Keys>();
             let sessions = |value: &Value| {
                 json::count(value).or_else(|| prose::limits(value.as_str()?).ok()?.rounds)
             };

@@ -1,13 +1,14 @@
 //! Signals: the flags that the library seals, and the records that agents write by hand.
 
 mod by_hand;
+mod file;
 mod phrases;
 mod review_flags;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use by_hand::{Place, read_file};
+pub(crate) use file::{Place, read_file};
 pub(crate) use phrases::{Parts, is_hedged, is_review_role};
 pub(crate) use review_flags::read_review_flags;
 

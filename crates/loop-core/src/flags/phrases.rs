@@ -97,6 +97,8 @@ pub(crate) struct Parts {
     pub role: Option<Role>,
     pub status: Option<Status>,
     pub activity: Option<Role>,
+    /// Role and status stood in one word, as in `REVIEWER-DONE`.
+    pub is_token: bool,
 }
 
 impl Parts {
@@ -165,6 +167,7 @@ impl Parts {
             return None;
         }
         let mut parts = Self::of_name(chunks[end]);
+        parts.is_token = parts.role.is_some();
         let mut spare = Vec::new();
         for (index, chunk) in
             chunks.iter().enumerate().filter(|(index, _)| *index != end && *index <= end + 6)
@@ -177,8 +180,11 @@ impl Parts {
                 || is_any(chunk, FILLERS);
             spare.extend((index < end && !is_explained).then_some(*chunk));
         }
+        // In "ready for review by NAME", the name is not the speaker's.
+        let signed = || Agent::read(line.rsplit_once("-- ").or(line.rsplit_once("— "))?.1);
         let credited = tail
             .iter()
+            .take_while(|chunk| !is_any(chunk, &["for", "to"]))
             .position(|chunk| is_any(chunk, &["by", "from"]))
             .map_or(&tail[..0], |at| &tail[at + 1..]);
         let unknown = || {
@@ -192,7 +198,8 @@ impl Parts {
             .agent
             .or_else(|| last_known(&spare, known))
             .or_else(|| last_known(&credited[..credited.len().min(2)], known))
-            .or_else(unknown);
+            .or_else(unknown)
+            .or_else(signed);
         (spare.len() <= others).then_some(parts)
     }
 

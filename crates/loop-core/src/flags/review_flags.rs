@@ -14,6 +14,10 @@ use crate::{Code, Finding};
 pub(crate) fn read_review_flags(place: &Place, text: &str, notes: &mut Vec<Finding>) -> Vec<Flag> {
     let by_others = blocks::outside(text);
     let mut flags = Vec::new();
+    let states_zone = |line: &&str| {
+        has_any(line, &["times", "timestamps", "timezone", "zone"]) && dates::find(line).is_none()
+    };
+    let usual_zone = by_others.lines().filter(states_zone).find_map(dates::zone_in);
     for line in markdown::lines(&markdown::without_comments(&by_others)) {
         let (text, row) = match &line {
             Line::Text(text) if checkbox(text).is_some() || heading(text).is_some() => continue,
@@ -21,9 +25,13 @@ pub(crate) fn read_review_flags(place: &Place, text: &str, notes: &mut Vec<Findi
             Line::Row(row) => (row.cells.join(" | "), Some(row)),
         };
         let text = markdown::clip(&text, 2000);
-        let (rest, time) = dates::find(&text).map_or((text.to_string(), None), |(range, time)| {
-            (text.replace(&text[range], " "), Some(time))
-        });
+        let zone = row
+            .and_then(|row| row.header.iter().find_map(|name| dates::zone_in(name)))
+            .or(usual_zone);
+        let (rest, time) = dates::find_in_zone(&text, zone)
+            .map_or((text.to_string(), None), |(range, time)| {
+                (text.replace(&text[range], " "), Some(time))
+            });
         let mut found = timeouts(place, &rest, time.is_some());
         if found.is_empty() && !rest.to_uppercase().contains("REVIEW_") {
             let parts = match row {
@@ -128,6 +136,7 @@ fn of_row(place: &Place, Row { header, cells }: &Row) -> Option<Parts> {
             stated_status(stated).filter(|_| !is_unfilled(stated) && (is_dated || !expects))?,
         ),
         activity: column(&["reviewer"]).map(|_| Role::Reviewer),
+        is_token: false,
     })
 }
 

@@ -6,7 +6,7 @@ use crate::evidence;
 use crate::flags::is_hedged;
 use crate::kernel::error::Result;
 use crate::sessions::Verdict;
-use crate::text::markdown::brief;
+use crate::text::markdown::one_line;
 use crate::text::words::{fold, has_any, same};
 use crate::{Code, Refusal};
 
@@ -148,7 +148,7 @@ impl Check<'_> {
         let or_condition = if conditions.is_empty() {
             String::new()
         } else {
-            format!(", or a --condition of the frame's ({})", brief(&conditions.join("; "), 300))
+            format!(", or a --condition of the frame's ({})", one_line(&conditions.join("; "), 300))
         };
         let hint = format!(
             "Go on: validate the best, or take another axis with pivot_axis. If stopping seems right, decide ask_user. A stop needs the user's `approve --kind stop`{or_condition}."

@@ -2,7 +2,7 @@
 
 use super::{Check, Past, Reach};
 use crate::Code;
-use crate::text::markdown::brief;
+use crate::text::markdown::one_line;
 
 impl Check<'_> {
     pub(super) fn opening(&mut self, Past { left_open, totals }: &Past) {
@@ -29,7 +29,7 @@ impl Check<'_> {
         }
         let axis = self.flag.axis.as_deref();
         let named = axis
-            .map_or("the unnamed axis".into(), |axis| format!("the axis {:?}", brief(axis, 80)));
+            .map_or("the unnamed axis".into(), |axis| format!("the axis {:?}", one_line(axis, 80)));
         let hint = format!(
             "Go on from the best candidate on another axis: `loop-station start --agent {agent} --axis AXIS`."
         );

@@ -7,7 +7,7 @@ use crate::gates::{self, Fault};
 use crate::kernel::draft::Draft;
 use crate::kernel::error::Result;
 use crate::replies::{Budget, State};
-use crate::text::markdown::brief;
+use crate::text::markdown::one_line;
 
 pub(crate) struct Position {
     pub current: Option<Session>,
@@ -78,7 +78,7 @@ fn halt(draft: &Draft, this: &Loop, last: Option<&Session>) -> Result<Option<(St
             format!(
                 "session {} {what}: {}",
                 session.number,
-                brief(verdict.reason.as_deref().unwrap_or("see its decision"), 200)
+                one_line(verdict.reason.as_deref().unwrap_or("see its decision"), 200)
             )
         };
         match verdict.decision {
@@ -97,7 +97,7 @@ fn halt(draft: &Draft, this: &Loop, last: Option<&Session>) -> Result<Option<(St
     Ok(match words.next_back() {
         Some(word) if word.kind == Some(ApprovalKind::Stop) => Some((
             State::Stopped,
-            format!("{} stopped the loop: {}", brief(&word.by, 64), brief(&word.reason, 200)),
+            format!("{} stopped the loop: {}", one_line(&word.by, 64), one_line(&word.reason, 200)),
         )),
         Some(_) => needs_repair,
         None => needs_repair.or(decided),

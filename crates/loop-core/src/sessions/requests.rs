@@ -13,6 +13,8 @@ use crate::text::markdown::{self, Line, Row, bullet, checkbox, heading, plain};
 use crate::text::words::{fold, has_any, is_any, is_unfilled, words, yes_or_no};
 
 const MOST_REQUESTS: usize = 64;
+const REQUIRED: &[&str] =
+    &["required", "mandatory", "blocking", "blocks", "gating", "needed", "must", "req"];
 /// Labels of a request's other fields, which a list item must not be taken to name.
 #[rustfmt::skip]
 const FIELDS: &[&str] = &[
@@ -177,12 +179,10 @@ fn labelled(key: &str, value: &str, section: &str, found: &mut Vec<Request>) -> 
             }
         }
     } else if let Some(last) = found.last_mut() {
+        let asks_if_required = has_any(key, REQUIRED);
         let key = fold(key);
-        if key.contains("required")
-            || key.contains("optional")
-            || ["priority", "type"].contains(&&*key)
-        {
-            let said = yes_or_no(value).map(|yes| yes == key.contains("required"));
+        if asks_if_required || key.contains("optional") || ["priority", "type"].contains(&&*key) {
+            let said = yes_or_no(value).map(|yes| yes == asks_if_required);
             last.required &= said.unwrap_or(!says_optional(value));
             last.is_marked = true;
         }
@@ -190,7 +190,7 @@ fn labelled(key: &str, value: &str, section: &str, found: &mut Vec<Request>) -> 
             last.role = Role::Tester;
         }
     }
-    names_reviewers || is_any(key, FIELDS)
+    names_reviewers || is_any(key, FIELDS) || is_any(key, REQUIRED)
 }
 
 /// A list item that starts with a name: one that is known, or that the item or its section calls a reviewer.
@@ -238,9 +238,8 @@ fn of_row(Row { header, cells }: &Row) -> Option<Request> {
     let short_cells: Vec<_> =
         cells.iter().filter(|cell| **cell == name || words(cell).count() <= 3).copied().collect();
     let mut request = Request::described(Agent::read(name)?, &short_cells.join(" "));
-    let marked = column(&["required"])
-        .and_then(yes_or_no)
-        .or_else(|| Some(!yes_or_no(column(&["optional"])?)?));
+    let marked =
+        column(REQUIRED).and_then(yes_or_no).or_else(|| Some(!yes_or_no(column(&["optional"])?)?));
     request.required = marked.unwrap_or(request.required);
     request.is_marked |= marked.is_some();
     Some(request)

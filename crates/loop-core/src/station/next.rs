@@ -11,7 +11,7 @@ use crate::kernel::name::Agent;
 use crate::replies::{Action, NextReply, Phase, State};
 use crate::sessions::{Loop, Position, Session};
 use crate::summaries;
-use crate::text::markdown::brief;
+use crate::text::markdown::one_line;
 
 struct Turn<'a> {
     draft: &'a Draft<'a>,
@@ -206,7 +206,7 @@ impl Turn<'_> {
         let plan =
             current.as_ref().and_then(Session::verdict).and_then(|verdict| verdict.next.as_deref());
         let plan = plan
-            .map(|next| format!(" The last decision proposes: {}", brief(next, 300)))
+            .map(|next| format!(" The last decision proposes: {}", one_line(next, 300)))
             .unwrap_or_default();
         let message = format!(
             "Start session {number}{}. Budget left: {}.{plan}",

@@ -147,7 +147,7 @@ pub(super) fn write(draft: &mut Draft, this: &Loop, position: &Position) -> Resu
     let mut text = format!(
         "- Goal: {}\n- Ended: {}\n- Sessions: {}\n",
         inline(&terms.goal),
-        position.cause,
+        inline(&position.cause),
         totals.sessions
     );
     for (title, items, if_none) in sections {

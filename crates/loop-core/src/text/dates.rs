@@ -95,6 +95,31 @@ pub(crate) fn find(text: &str) -> Option<Found> {
     lacks_time.then(time_first).flatten().or(Some((date, stamp)))
 }
 
+/// The zone that a label or a remark gives its times: `When (UTC+2)`, `time_kst`, `All times are KST.`
+pub(crate) fn zone_in(label: &str) -> Option<&str> {
+    let mut parts = label
+        .split(|c: char| c.is_whitespace() || "_(),.*".contains(c))
+        .filter(|part| part.len() > 2)
+        .skip(1);
+    parts.find(|part| {
+        let name = part.split(['+', '-']).next().unwrap_or(part);
+        let is_word = name.eq_ignore_ascii_case("west") || name.eq_ignore_ascii_case("wet");
+        !is_word
+            && ZONES
+                .iter()
+                .map(|(zone, _)| zone)
+                .chain(AMBIGUOUS_ZONES)
+                .any(|zone| zone.eq_ignore_ascii_case(name))
+    })
+}
+
+/// [`find`], where a time that names no zone is in this one.
+pub(crate) fn find_in_zone(text: &str, zone: Option<&str>) -> Option<Found> {
+    let (range, stamp) = find(text)?;
+    let zoned = zone.and_then(|zone| find(&format!("{} {zone}", text[range.clone()].trim_end())));
+    Some((range, zoned.map_or(stamp, |(_, stamp)| stamp)))
+}
+
 /// Where a time stands in a text, and its reading.
 type Found = (Range<usize>, Result<Stamp, String>);
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::markdown::{self, Line, Row, bullet, checkbox, heading, plain};
 use super::words::{fold, is_unfilled};
-use super::{json, pattern};
+use super::{dates, json, pattern};
 
 /// A line's label and value: `- **State:** done` gives `State` and `done`.
 pub(crate) fn label(line: &str) -> Option<(&str, &str)> {
@@ -16,7 +16,7 @@ pub(crate) fn label(line: &str) -> Option<(&str, &str)> {
     let key = plain(key.trim_start_matches('{'));
     let is_key = key.len() <= 48
         && key.starts_with(char::is_alphabetic)
-        && key.chars().all(|c| c.is_alphanumeric() || " _-/()".contains(c));
+        && key.chars().all(|c| c.is_alphanumeric() || " _-/()+".contains(c));
     let splits_a_time = key.ends_with(|c: char| c.is_ascii_digit())
         && value.starts_with(|c: char| c.is_ascii_digit());
     (is_key && !splits_a_time).then(|| (key, plain(value.trim_end().trim_end_matches([',', ';']))))
@@ -78,8 +78,14 @@ impl Labels {
     }
 
     fn add(&mut self, parent: &str, key: &str, value: &str) {
-        let key = fold(key.split('(').next().unwrap_or(key));
-        self.all.push(Label { key, value: plain(value).to_owned(), parent: fold(parent) });
+        let zone = value.contains(':').then(|| dates::zone_in(key)).flatten();
+        let value =
+            zone.map_or_else(|| plain(value).to_owned(), |zone| format!("{} {zone}", plain(value)));
+        self.all.push(Label {
+            key: fold(key.split('(').next().unwrap_or(key)),
+            value,
+            parent: fold(parent),
+        });
     }
 
     fn add_json(&mut self, parent: &str, key: &str, value: &Value) {

@@ -146,6 +146,11 @@ pub(crate) fn brief(text: &str, bytes: usize) -> String {
     clip(&inline(&clip(text.trim(), 4 * bytes)), bytes).into_owned()
 }
 
+/// Users' text as one line of at most `bytes` bytes, for a message that is not Markdown.
+pub(crate) fn one_line(text: &str, bytes: usize) -> String {
+    clip(text.trim(), bytes).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Users' text as a quotation, so that none of its lines is a heading or a label.
 pub(crate) fn quote(text: &str) -> String {
     let lines = text.trim().lines().flat_map(|line| line.split('\r'));

@@ -72,6 +72,13 @@ fn a_flag_counts_in_any_usual_notation() {
         ("a.flag", "Rev 2.5 finished reviewing session 1 at 9:01 AM UTC on March 2, 2026."),
         ("a.flag", "Review of session 001 completed by rev-2.5, 2026-03-02 09:01 UTC."),
         ("rev-2.5_s1_done.txt", "I have finished. The gain is not large. 2026-03-02 09:01"),
+        ("rev-2.5_done.flag", "Time (UTC+2): 2026-03-02 11:01"),
+        ("rev-2.5_done.flag", "time_kst: 2026-03-02 18:01"),
+        ("a.flag", "Session 1 review is done. -- rev-2.5, 2026-03-02 09:01"),
+        (
+            "REV-2.5-SESSION001-REVIEWER-DONE.flag",
+            "Executor started session 2 early by mistake, I think. 2026-03-02 09:01",
+        ),
         ("001.reviewer.rev-2.5.done", "2026-03-02 09:01"),
         (
             "Rev 2.5 Session 1 Reviewer Done.flag",
@@ -94,6 +101,14 @@ fn a_flag_counts_in_any_usual_notation() {
 fn a_signal_counts_wherever_it_stands_and_only_once() {
     let body = "agent: rev-2.5\nsession: 1\nstatus: done\ntime: 2026-03-02 09:01";
     let places = [
+        (
+            "sessions/session_001/review_flags.md",
+            "| When (UTC+2) | Flag |\n|-|-|\n| 2026-03-02 11:01 | REV-2.5-SESSION001-REVIEWER-DONE |",
+        ),
+        (
+            "sessions/session_001/review_flags.md",
+            "All times are KST.\n- 2026-03-02 18:01 REV-2.5-SESSION001-REVIEWER-DONE",
+        ),
         ("flags/Session-1/a.flag", body),
         ("flags/a.flag", body),
         ("sessions/session_001/rev.flag", body),
@@ -124,7 +139,7 @@ fn a_signal_counts_wherever_it_stands_and_only_once() {
         "sessions/session_001/review_flags.md",
         "- 2026-03-02 09:02 consumed REV-2.5-SESSION001-REVIEWER-DONE",
     );
-    assert_eq!(added(&[places[0], noticed]).1, [DONE]);
+    assert_eq!(added(&[places[2], noticed]).1, [DONE]);
 }
 
 #[test]
@@ -191,6 +206,13 @@ fn what_only_looks_like_a_signal_is_none() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn a_request_in_a_sentence_is_the_supervisors_signal() {
+    let mut project = in_review();
+    project.write(&flag(1, "EXEC-SUPERVISOR-READY"), "Session 1 is ready for review by rev-2.5.");
+    project.is(json!({"waiting_for": ["REV-2.5"]}));
 }
 
 #[test]
@@ -265,6 +287,8 @@ fn reviewers_are_requested_by_table_or_list() {
             "- Reviewer: Ada\n- Required: no\n- Reviewer: Bo Two\n- Role: TESTER\n- Required: yes",
             &["BO-TWO"],
         ),
+        ("| Who | Mandatory? |\n|-|-|\n| ada | yes |\n| bo | no |", &["ADA"]),
+        ("- ada (reviewer, blocking)\n- bo (reviewer, non-blocking)", &["ADA"]),
         ("Required reviewers: ada, bo\nOptional reviewer: cy", &["ADA", "BO"]),
         (
             "# Requests\n\n- ADA\n- BO\n\n## Read\n\n- report.md\n- Metrics\n\n## Questions for reviewers\n\n- Leakage: required to check?",

@@ -81,6 +81,12 @@ fn a_budget_in_prose_is_read() {
 }
 
 #[test]
+fn a_limit_may_be_called_off_while_another_holds() {
+    by_hand(json!({"budget": {"max_sessions": 2, "wall_time_limit": "Unlimited"}})).finds(&[]);
+    by_hand(json!({"budget": {"max_sessions": "no limit"}})).finds(&["error frame_incomplete"]);
+}
+
+#[test]
 fn reviewers_in_any_form_bind_the_gate() {
     for (mode, awaited) in [
         (json!("exec runs; rev reviews; aide reviews (optional)"), json!(["REV"])),

@@ -177,3 +177,13 @@ fn a_saved_loop_is_restored_whole() {
     assert_eq!(loop_core::MemoryFiles::restore(&project.files.save()).unwrap(), project.files);
     assert!(loop_core::MemoryFiles::restore(br#"{"format": 2, "files": {}}"#).is_err());
 }
+
+/// The file is a loop as the first format wrote it. It must never be regenerated.
+#[test]
+fn a_loop_in_format_1_opens_whole_and_goes_on() {
+    let files = loop_core::MemoryFiles::restore(include_bytes!("format-1.saved")).unwrap();
+    let mut project = Project { files, ..Project::new() };
+    project.is(json!({"session": 2, "best": "deep", "axis": "width", "budget": {"max_sessions": 3, "cost_used": 1.5}}));
+    assert_eq!(project.trail().len(), 8);
+    project.steps("submit ready review decide start").finds(&[]);
+}

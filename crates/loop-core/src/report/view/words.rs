@@ -92,8 +92,7 @@ fn figure_in_full(value: f64) -> String {
 
 /// One of our own messages, with what stands between backticks as code.
 pub(super) fn message(text: &str) -> Markup {
-    // Some quote an agent as Markdown would need it. The page escapes for itself.
-    let text = clip(text, 1000).replace("&lt;", "<").replace("&#124;", "|");
+    let text = clip(text, 1000);
     let is_balanced = text.matches('`').count().is_multiple_of(2);
     html! {
         @if is_balanced {
