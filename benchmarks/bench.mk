@@ -2,7 +2,7 @@
 
 BENCH_VENV := target/bench-venv
 
-.PHONY: bench simulate model-check mutants
+.PHONY: bench simulate model-check
 
 bench: $(BENCH_VENV)/.tools
 	cargo build --release --package loop-cli --package loop-py

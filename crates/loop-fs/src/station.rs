@@ -9,8 +9,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use loop_core::commands::Init;
 use loop_core::{
-    Access, Context, Error, Files, Location, MemoryFiles, Operation, Outcome, Protocol, Timestamp,
-    execute, execute_json, locate, operation,
+    Access, Code, Context, Error, Files, Location, MemoryFiles, Operation, Outcome, Protocol,
+    Refusal, Timestamp, execute, execute_json, locate, operation,
 };
 use serde_json::Value;
 
@@ -147,6 +147,15 @@ impl Station {
         let holds = |l: &Location| {
             protocol.is_none_or(|p| p == l.protocol) && Path::new(&l.folder).exists()
         };
+        // A mistyped folder must not stand for the loop above it.
+        if known.is_none() && !Path::new(dir).exists() {
+            return Err(Refusal::new(
+                Code::NoLoop,
+                format!("there is no folder {dir}"),
+                "Check its name.",
+            )
+            .into());
+        }
         if !known.as_ref().is_some_and(holds) {
             *known = Some(locate(&Folder { root: dir, progress: None }, dir, protocol)?);
         }

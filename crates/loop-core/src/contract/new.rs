@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::terms::{Terms, WaitPolicy};
-use super::{Contract, FORMAT, read};
+use super::{Contract, FORMAT, prose, read};
 use crate::Refusal;
 use crate::commands::Init;
 use crate::kernel::budget::Limits;
@@ -105,6 +105,17 @@ fn check_keys(frame: &Keys) -> Result<(), Refusal> {
         require!(
             metric.as_object().is_some_and(|keys| json::get(keys, "metric").is_some()),
             "{metric} names no metric"
+        );
+    }
+    let limits = json::get(frame, "budget")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !is_any(key, &["resource_pool"]));
+    for (key, words) in limits.filter_map(|(key, value)| Some((key, value.as_str()?))) {
+        require!(
+            !prose::sets_no_total(words),
+            "{key} must be a figure for the whole loop or be left out, not {words:?}"
         );
     }
     let misplaced = frame.keys().find(|key| is_any(key, BUDGET_KEYS) || is_any(key, WAIT_KEYS));

@@ -1,11 +1,11 @@
 //! A budget or a cast of reviewers that is written as a sentence.
 
-use crate::Refusal;
 use crate::kernel::budget::Limits;
 use crate::kernel::error::require;
 use crate::kernel::name::Agent;
 use crate::text::pattern;
 use crate::text::words::{fold, has_any, is_any};
+use crate::{Refusal, Span};
 
 const NUMBERS: [&str; 12] = [
     "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
@@ -57,8 +57,46 @@ fn session_count(clause: &str) -> Option<u32> {
         pattern!(r"(?:^|[\s(~≤<=])(-?\d+)[\s-]*(?:(?:[a-z]+\s+)?sessions\b|session\b|개?\s*세션)");
     let labelled = pattern!(r"(?:sessions|세션)\s*[:=]?\s*(-?\d+)|^(-?\d+)$");
     let parts = counted.captures(&clause).or_else(|| labelled.captures(&clause))?;
+    let rest = clause[parts.get(0)?.end()..].trim_start();
+    if ["at a time", "at once", "per ", "in parallel", "concurrent"]
+        .iter()
+        .any(|pace| rest.starts_with(pace))
+    {
+        return None;
+    }
     // Zero is refused later, and so stands in for any count that makes no sense.
     Some(parts.get(1).or(parts.get(2))?.as_str().parse().unwrap_or(0))
+}
+
+/// `8h`, `8 hours in all`, `PT8H` or `08:00:00`.
+pub(super) fn span(text: &str) -> Option<Span> {
+    let clock =
+        || pattern!(r"^(\d+):(\d\d)(?::(\d\d))?$").replace(text, "${1}h ${2}m 0${3}s").parse().ok();
+    let in_words = || {
+        limits(text).ok()?.wall_time.filter(|_| {
+            text.split_whitespace()
+                .filter(|word| word.contains(|c: char| c.is_ascii_digit()))
+                .count()
+                == 1
+                && !text.contains('-')
+        })
+    };
+    text.trim_start_matches("PT").parse().ok().or_else(clock).or_else(in_words)
+}
+
+/// Whether a limit's words put no figure on the whole loop: `unlimited`, `local only`, `30 min per session`.
+pub(super) fn sets_no_total(text: &str) -> bool {
+    let has_figure = text.contains(|c: char| c.is_ascii_digit())
+        || has_any(text, &NUMBERS)
+        || has_any(
+            text,
+            &["hour", "hours", "day", "days", "night", "minutes", "dollars", "sessions"],
+        );
+    let is_per_session = (fold(text).contains("persession") || has_any(text, &["each"]))
+        && !text.contains([',', ';']);
+    is_any(text, &["unlimited", "unbounded", "unspecified"])
+        || (text.trim().contains(' ') && !has_figure)
+        || is_per_session
 }
 
 /// The number in `$50` or `12.5 GPU hours`.

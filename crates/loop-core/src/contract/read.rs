@@ -46,7 +46,7 @@ fn boolean(keys: &Keys, key: &str) -> Result<Option<bool>> {
 
 fn span(keys: &Keys, key: &str) -> Result<Option<Span>> {
     let positive =
-        |value: &Value| json::text(value).parse().ok().filter(|span| *span > Span::default());
+        |value: &Value| prose::span(&json::text(value)).filter(|span| *span > Span::default());
     field(keys, key, "a length of time above zero, such as 90s or 8h", positive)
 }
 
@@ -96,14 +96,10 @@ pub(super) fn budget(budget: Option<&Value>, terms: &mut Terms) -> Result<()> {
         None => {}
         Some(Value::Object(keys)) => {
             // Saying that one limit is off is no typo, and another must still be set.
-            let is_off = |value: &Value| {
-                value.as_str().is_some_and(|text| {
-                    is_any(text, &["unlimited", "no limit", "unbounded", "not set", "unspecified"])
-                })
-            };
+            let is_off = |value: &Value| value.as_str().is_some_and(prose::sets_no_total);
             let keys = &keys
                 .iter()
-                .filter(|(_, value)| !is_off(value))
+                .filter(|(key, value)| !is_off(value) || is_any(key, &["resource_pool"]))
                 .map(|(key, value)| (key.clone(), value.clone()))
                 .collect::<Keys>();
             let sessions = |value: &Value| {

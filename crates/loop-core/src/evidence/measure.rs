@@ -95,8 +95,8 @@ pub(crate) fn measure(draft: &mut Draft, command: &Measure) -> Result<MeasureRep
     let candidate = samples.name().unwrap_or(candidate).to_owned();
     let entry = enter(&mut step, &candidate, samples.0.is_empty())?;
     let (metric, run, agent, at) =
-        (metric.trim().to_owned(), run.clone(), step.agent, step.draft.now);
-    let path = samples::file(draft, &candidate, session);
+        (metric.trim().to_owned(), run.clone(), step.agent.clone(), step.draft.now);
+    let path = samples::open_file(step.draft, &candidate, &step.session);
     let line = json::compact(&Measurement {
         candidate,
         metric,

@@ -42,15 +42,21 @@ fn folder(draft: &Draft, candidate: &str) -> String {
     draft.in_loop(&path::join(MEASUREMENTS, &candidate.to_lowercase()))
 }
 
-pub(super) fn file(draft: &Draft, candidate: &str, session: u32) -> String {
-    format!("{}/{}.jsonl", folder(draft, candidate), session_name(session))
+/// The file that takes a candidate's next samples. One that a flag has hashed takes no more.
+pub(super) fn open_file(draft: &Draft, candidate: &str, session: &Session) -> String {
+    let stem = path::join(&folder(draft, candidate), &session_name(session.number));
+    let first = format!("{stem}.jsonl");
+    if session.has_hashed(&first) { format!("{stem}.later.jsonl") } else { first }
 }
 
 /// A candidate's files with their sessions, oldest first.
 fn files(draft: &Draft, candidate: &str) -> Result<Vec<(u32, String)>> {
     let folder = folder(draft, candidate);
     let numbered = |name: &str| {
-        Some((session_number(name.strip_suffix(".jsonl")?)?, path::join(&folder, name)))
+        Some((
+            session_number(name.strip_suffix(".jsonl")?.trim_end_matches(".later"))?,
+            path::join(&folder, name),
+        ))
     };
     let mut files: Vec<_> =
         draft.list(&folder)?.iter().filter_map(|entry| numbered(&entry.name)).collect();
@@ -122,14 +128,16 @@ impl Slate {
     }
 }
 
-/// The files that hold a session's samples, for its closing flag to hash.
+/// The files of a session's samples that no flag has hashed yet.
 pub(crate) fn files_of(draft: &Draft, session: &Session) -> Result<Vec<String>> {
-    let mut files = Vec::new();
+    let mut unhashed = Vec::new();
     for candidate in Slate::read(draft, session)?.measured {
-        let path = file(draft, &candidate, session.number);
-        files.extend(draft.exists(&path)?.then_some(path));
+        let own = files(draft, &candidate)?
+            .into_iter()
+            .filter(|(number, path)| *number == session.number && !session.has_hashed(path));
+        unhashed.extend(own.map(|(_, path)| path));
     }
-    Ok(files)
+    Ok(unhashed)
 }
 
 /// Every file of samples, with its session.

@@ -31,7 +31,14 @@ const TIME_KEYS: &[&str] = &[
 const ARTIFACT_WORDS: &[&str] =
     &["artifact", "file", "output", "path", "review", "report", "proposal", "analysis", "evidence"];
 
-pub(super) fn read_labels(place: &Place, labels: &Labels, notes: &mut Vec<Finding>) -> Reading {
+pub(super) fn read_labels(place: &Place, mut labels: Labels, notes: &mut Vec<Finding>) -> Reading {
+    // What stands under `waiting_on:` or `next:` is about another signal.
+    labels.all.retain(|label| {
+        !["waiting", "await", "next", "expect", "after", "depend", "consum", "previous"]
+            .iter()
+            .any(|word| label.parent.contains(word))
+    });
+    let labels = &labels;
     let name = Parts::of_name(file_name(place.path));
     let is_labelled = labels.get(STATUS_KEYS).is_some() && labels.get(TIME_KEYS).is_some();
     let says_nothing =

@@ -93,13 +93,13 @@ fn read_text(place: &Place, text: &str, notes: &mut Vec<Finding>) -> Vec<Reading
             vec![Err(place.doubt(format_args!("is not whole JSON: {cause}")))]
         }
         _ if text.is_empty() => Vec::new(),
-        _ => vec![read_labels(place, &Labels::read(&blocks::outside(text)), notes)],
+        _ => vec![read_labels(place, Labels::read(&blocks::outside(text)), notes)],
     }
 }
 
 fn read_json(place: &Place, record: &Value, notes: &mut Vec<Finding>) -> Reading {
     if record.get("loop_station_format").is_none() {
-        return read_labels(place, &Labels::from_json(record), notes);
+        return read_labels(place, Labels::from_json(record), notes);
     }
     let sealed = json::typed(record)
         .map_err(|cause| place.doubt(format_args!("is a damaged flag: {cause}")))?;

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use file::{Place, read_file};
-pub(crate) use phrases::{Parts, is_hedged, is_review_role};
+pub(crate) use phrases::{Parts, is_review_role};
 pub(crate) use review_flags::read_review_flags;
 
 use crate::Timestamp;

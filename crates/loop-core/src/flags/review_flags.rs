@@ -12,7 +12,8 @@ use crate::text::words::{fold, has_any, is_unfilled, words, yes_or_no};
 use crate::{Code, Finding};
 
 pub(crate) fn read_review_flags(place: &Place, text: &str, notes: &mut Vec<Finding>) -> Vec<Flag> {
-    let by_others = blocks::outside(text);
+    let by_others = without_examples(blocks::outside(text));
+    let mut day = String::new();
     let mut flags = Vec::new();
     let states_zone = |line: &&str| {
         has_any(line, &["times", "timestamps", "timezone", "zone"]) && dates::find(line).is_none()
@@ -20,8 +21,27 @@ pub(crate) fn read_review_flags(place: &Place, text: &str, notes: &mut Vec<Findi
     let usual_zone = by_others.lines().filter(states_zone).find_map(dates::zone_in);
     for line in markdown::lines(&markdown::without_comments(&by_others)) {
         let (text, row) = match &line {
-            Line::Text(text) if checkbox(text).is_some() || heading(text).is_some() => continue,
-            Line::Text(text) => (bullet(text).unwrap_or(text).to_owned(), None),
+            Line::Text(text) if checkbox(text).is_some() => continue,
+            Line::Text(text) if heading(text).is_some() => {
+                day = dates::find(text)
+                    .filter(|(_, date)| date.as_ref().is_ok_and(|date| !date.has_time_of_day()))
+                    .map(|(range, _)| format!("{} ", &text[range]))
+                    .unwrap_or_default();
+                continue;
+            }
+            Line::Text(text) => {
+                let text = bullet(text).unwrap_or(text);
+                let opens_with_time = text.get(..3).is_some_and(|start| {
+                    start.starts_with(|c: char| c.is_ascii_digit()) && start.contains(':')
+                });
+                ([if opens_with_time { &day } else { "" }, text].concat(), None)
+            }
+            Line::Row(row)
+                if row.header.iter().filter(|name| Status::read(name).is_some()).count() > 1 =>
+            {
+                flags.extend(of_timetable(place, row, usual_zone, notes));
+                continue;
+            }
             Line::Row(row) => (row.cells.join(" | "), Some(row)),
         };
         let text = markdown::clip(&text, 2000);
@@ -42,11 +62,50 @@ pub(crate) fn read_review_flags(place: &Place, text: &str, notes: &mut Vec<Findi
         }
         for mut flag in found {
             flag.set_time(usable(place, time.clone(), notes));
-            flag.found.source = place.path.to_owned();
             flags.push(flag);
         }
     }
+    flags.iter_mut().for_each(|flag| flag.found.source = place.path.to_owned());
     flags
+}
+
+/// Drops the fenced blocks that the line before calls an example. Others may hold a real log.
+fn without_examples(text: String) -> String {
+    let pieces: Vec<_> = text.split("```").collect();
+    let is_example =
+        |index: usize| {
+            index % 2 == 1
+                && pieces[index - 1].trim_end().lines().last().is_some_and(|line| {
+                    has_any(line, &["example", "examples", "format", "template"])
+                })
+        };
+    (0..pieces.len())
+        .filter(|index| !is_example(*index))
+        .map(|index| pieces[index])
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// A reviewer's row in a table that has a column of times for each status.
+fn of_timetable(
+    place: &Place,
+    Row { header, cells }: &Row,
+    zone: Option<&str>,
+    notes: &mut Vec<Finding>,
+) -> Vec<Flag> {
+    let signal = |(name, cell): (&&str, &&str)| {
+        let (_, time) = dates::find_in_zone(cell, zone).filter(|_| !is_hedged(cell))?;
+        let parts = Parts {
+            agent: Agent::read(cells.first()?),
+            status: Status::read(name),
+            activity: has_any(header.first()?, &["reviewer"]).then_some(Role::Reviewer),
+            ..Parts::default()
+        };
+        let mut flag = complete(place, parts, notes)?;
+        flag.set_time(usable(place, Some(time), notes));
+        Some(flag)
+    };
+    header.iter().zip(cells).filter_map(signal).collect()
 }
 
 fn usable(

@@ -26,11 +26,11 @@ pub(crate) fn approve(draft: &mut Draft, command: &Approve) -> Result<ApproveRep
     limits.validate()?;
     require!(
         limits.is_bounded() == (kind == ApprovalKind::Budget),
-        "max_sessions, wall_time and cost_limit go with the kind budget, which needs one"
+        "an approval of kind budget needs max_sessions, wall_time or cost_limit, and no other kind takes them"
     );
     require!(
         command.paths.is_empty() != (kind == ApprovalKind::DirectEdit),
-        "paths go with the kind direct_edit, which needs one"
+        "an approval of kind direct_edit needs a path, and no other kind takes one"
     );
     let paths = command
         .paths

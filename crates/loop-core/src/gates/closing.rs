@@ -3,16 +3,46 @@
 use super::{Check, Gate, Past, Reach, Seat, Standing};
 use crate::commands::{Decision, SignalStatus as Status};
 use crate::evidence;
-use crate::flags::is_hedged;
 use crate::kernel::error::Result;
 use crate::sessions::Verdict;
 use crate::text::markdown::one_line;
-use crate::text::words::{fold, has_any, same};
+use crate::text::words::{fold, has_any, same, words};
 use crate::{Code, Refusal};
 
 fn names<'a>(seats: impl Iterator<Item = &'a Seat>) -> Option<String> {
     Some(seats.map(|seat| seat.request.agent.as_str()).collect::<Vec<_>>().join(", "))
         .filter(|names| !names.is_empty())
+}
+
+/// Whether a `stop_reason:` label says that the user asked, or that a stop condition came true.
+fn names_cause(reason: &str, conditions: &[String]) -> bool {
+    let requests = [
+        "request",
+        "requested",
+        "asked",
+        "approved",
+        "approval",
+        "said",
+        "told",
+        "wants",
+        "instructed",
+        "instruction",
+        "decision",
+        "decided",
+        "confirmed",
+        "stop",
+        "stopped",
+    ];
+    let is_request = has_any(reason, &["user", "owner", "human", "operator"])
+        && (has_any(reason, &requests) || words(reason).count() == 1);
+    let met = conditions.iter().find(|condition| fold(reason).contains(&fold(condition)));
+    let is_denied = ["not", "never", "without", "unmet", "nearly", "almost"].iter().any(|denial| {
+        has_any(reason, &[denial]) && !met.is_some_and(|condition| has_any(condition, &[denial]))
+    });
+    !is_denied
+        && (is_request
+            || met.is_some()
+            || (!conditions.is_empty() && fold(reason).contains("stopcondition")))
 }
 
 impl Check<'_> {
@@ -74,24 +104,18 @@ impl Check<'_> {
                 hint,
             );
         }
-        let (done, needed) = (
-            gate.required().filter(|seat| seat.has_reviewed()).count(),
-            gate.required().count().min(policy.required_done_count as usize),
-        );
         let is_excused =
             self.flag.verdict.as_ref().is_some_and(|verdict| verdict.skip_review.is_some());
         if let Some(declined) =
             names(gate.required().filter(|seat| matches!(seat.standing, Standing::Declined(_))))
-                .filter(|_| done < needed && !is_excused)
+                .filter(|_| gate.lacks_quorum(policy) && !is_excused)
         {
             let reach = if self.flag.is_sealed() { Reach::Strict } else { Reach::Warning };
             let hint = "Say why the session may close all the same with `decide --skip-review TEXT`, or decide `ask_user`.";
             self.fail(
                 reach,
                 Code::ReviewQuorum,
-                format!(
-                    "session {session} has {done} of {needed} reviews, since {declined} gave none"
-                ),
+                format!("session {session} has too few reviews, since {declined} gave none"),
                 hint,
             );
         }
@@ -124,16 +148,9 @@ impl Check<'_> {
             .clone()
             .plus_spending(self.view.session)
             .spent(self.frame, self.flag.timestamp);
-        let names_cause = |reason: &String| {
-            let names_user = has_any(reason, &["user", "user's", "owner", "human", "operator"])
-                && !is_hedged(&reason.to_lowercase().replace("asked", ""));
-            names_user
-                || conditions.iter().any(|condition| fold(reason).contains(&fold(condition)))
-                || (!conditions.is_empty() && fold(reason).contains("stopcondition"))
-        };
         if self.frame.allows_stop(self.flag.session)
             || self.terms.limits.exhausted(&spent, "sessions").is_some()
-            || verdict.stop_reason.as_ref().is_some_and(names_cause)
+            || verdict.stop_reason.as_ref().is_some_and(|reason| names_cause(reason, conditions))
         {
             return;
         }

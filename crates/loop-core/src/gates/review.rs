@@ -123,6 +123,13 @@ impl Gate {
         self.awaited().filter_map(|(_, deadline)| deadline).min()
     }
 
+    /// Whether too few reviews are in because a required reviewer declined.
+    pub fn lacks_quorum(&self, policy: &WaitPolicy) -> bool {
+        let needed = self.required().count().min(policy.required_done_count as usize);
+        self.required().filter(|seat| seat.has_reviewed()).count() < needed
+            && self.required().any(|seat| matches!(seat.standing, Standing::Declined(_)))
+    }
+
     pub fn needs_asking(&self) -> bool {
         self.seats.iter().any(|seat| seat.standing == Standing::NotAsked)
     }

@@ -168,10 +168,9 @@ impl<'a> Draft<'a> {
     /// Stages any write. One that would leave the project, through links too, is refused.
     pub(crate) fn stage(&mut self, write: Write) -> Result<()> {
         let target = write.path();
-        require!(
-            !path::escapes(&self.files.real_path(target)),
-            "{target} leads outside the project"
-        );
+        if path::escapes(&self.files.real_path(target)) {
+            refuse!(InvalidInput, "{target} leads outside the project"; "Name a place inside it, or replace the link with a real file or folder.");
+        }
         if let Write::Replace { .. } = write {
             self.change.retain(|old| !matches!(old, Write::Replace { path, .. } if path == target));
         }

@@ -56,7 +56,7 @@ impl Refusal {
     }
 
     pub(crate) fn unreadable(path: &str, cause: impl Display) -> Self {
-        let hint = "Mend the file, or put back an intact copy. It has been left as it is.";
+        let hint = "Mend the file, or put back an intact copy. Nothing was changed.";
         Self::new(Code::Unreadable, format!("{path}: {cause}"), hint).with("path", path)
     }
 }

@@ -106,14 +106,9 @@ impl Loop {
             session.flags.extend(read_signals(draft, &place(path, false), &mut session.notes));
         }
         let is_by_hand = !session.flags.iter().any(Flag::is_sealed);
-        let is_vouched_for = |path: &String| {
-            session
-                .flags
-                .iter()
-                .any(|flag| flag.is_sealed() && flag.artifacts.iter().any(|a| a.path == *path))
-        };
+
         let mut reviews = review_files(draft, number, is_by_hand)?;
-        reviews.retain(|path| !is_vouched_for(path));
+        reviews.retain(|path| !session.has_hashed(path));
         for path in &reviews {
             let found =
                 read_signals(draft, &place(path, !is_named_as_signal(path)), &mut session.notes);
@@ -135,6 +130,7 @@ impl Loop {
                 _ => prose(DECISION)?,
             };
             flag.verdict = settle(flag, written.and_then(|(_, text)| Verdict::from_text(&text)));
+            flag.axis = flag.axis.take().or_else(|| flag.verdict.as_ref()?.axis.clone());
         }
         let workers: Vec<_> = session
             .flags

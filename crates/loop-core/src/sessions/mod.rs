@@ -123,6 +123,13 @@ impl Session {
         self.has_started() && !self.is_closed()
     }
 
+    pub fn has_hashed(&self, path: &str) -> bool {
+        self.flags
+            .iter()
+            .flat_map(|flag| &flag.artifacts)
+            .any(|artifact| artifact.path == path && artifact.sha256.is_some())
+    }
+
     pub fn last_sealed(&self) -> Option<&Flag> {
         self.flags.iter().rfind(|flag| flag.is_sealed())
     }

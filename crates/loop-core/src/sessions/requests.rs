@@ -55,12 +55,18 @@ impl Request {
         } else {
             Role::Reviewer
         };
-        Self {
-            agent,
-            role,
-            required: !says_optional(description),
-            is_marked: has_any(description, &["required"]),
-        }
+        // The first short remark decides, so that a question about an optional feature marks nobody.
+        let mut remarks = description
+            .split([',', ';', ':', '(', ')', '[', ']', '—', '–'])
+            .filter(|remark| words(remark).count() <= 4);
+        let marked = remarks.find_map(|remark| {
+            if says_optional(remark) {
+                Some(false)
+            } else {
+                has_any(remark, REQUIRED).then_some(true)
+            }
+        });
+        Self { agent, role, required: marked != Some(false), is_marked: marked.is_some() }
     }
 }
 
@@ -75,7 +81,7 @@ pub(crate) fn read_requests(text: &str, known: &[Agent]) -> Vec<Request> {
                 if row.cells.len() == 2
                     && !has_any(
                         row.header.first().unwrap_or(&""),
-                        &["reviewer", "agent", "name"],
+                        &["reviewer", "agent", "name", "who"],
                     ) =>
             {
                 labelled(row.cells[0], row.cells[1], &section, &mut found);
@@ -173,7 +179,7 @@ fn labelled(key: &str, value: &str, section: &str, found: &mut Vec<Request>) -> 
                     last.required &= !says_optional(name)
                 }
                 (Some(agent), _) if !name.contains(' ') || name == value || name.contains('(') => {
-                    found.push(Request::described(agent, &format!("{section} {key} {name}")))
+                    found.push(Request::described(agent, &format!("{name}; {key}; {section}")))
                 }
                 _ => {}
             }
@@ -202,6 +208,8 @@ fn of_item(item: &str, section: &str, known: &[Agent]) -> Option<Request> {
         .next()?
         .split(" as ")
         .next()?;
+    let is_addressed = head.starts_with('@');
+    let head = if is_addressed { head.split(' ').next()? } else { head };
     let (name, description) = (plain(head), &item[head.len()..]);
     let agent = Agent::read(name)
         .filter(|_| !is_unfilled(name) && !is_any(name, FIELDS) && !name.contains('/'))?;
@@ -217,8 +225,11 @@ fn of_item(item: &str, section: &str, known: &[Agent]) -> Option<Request> {
         && description.is_empty()
         && name.contains(|c: char| !c.is_lowercase())
         || is_review_section(section) && section != "reviewers";
-    let is_named = known.contains(&agent) || (is_one_word && (is_called_one || is_listed));
-    is_named.then(|| Request::described(agent, &format!("{section} {description}")))
+    let is_named =
+        known.contains(&agent) || (is_one_word && (is_called_one || is_listed || is_addressed));
+    is_named.then(|| {
+        Request::described(agent, &format!("{}; {section}", description.replace(" - ", "; ")))
+    })
 }
 
 fn of_row(Row { header, cells }: &Row) -> Option<Request> {
@@ -237,7 +248,7 @@ fn of_row(Row { header, cells }: &Row) -> Option<Request> {
     }
     let short_cells: Vec<_> =
         cells.iter().filter(|cell| **cell == name || words(cell).count() <= 3).copied().collect();
-    let mut request = Request::described(Agent::read(name)?, &short_cells.join(" "));
+    let mut request = Request::described(Agent::read(name)?, &short_cells.join("; "));
     let marked =
         column(REQUIRED).and_then(yes_or_no).or_else(|| Some(!yes_or_no(column(&["optional"])?)?));
     request.required = marked.unwrap_or(request.required);

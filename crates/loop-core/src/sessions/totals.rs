@@ -138,15 +138,19 @@ impl Totals {
                 self.promoted.push(candidate.clone());
                 self.why_best = Some(format!("promoted in session {session}. {reason}"));
             }
+            (Decision::Promote, None) if has_promoted && self.promoted.is_empty() => {
+                self.why_best = Some(format!("promoted in session {session}. {reason}"));
+            }
             (Decision::Retire, Some(candidate)) => {
                 self.promoted.retain(|other| !other.eq_ignore_ascii_case(candidate));
                 if !self.is_withdrawn(candidate) {
                     self.withdrawn.push(candidate.clone());
                 }
                 if self.promoted.last() != best_before.as_ref() {
-                    self.why_best = Some(format!(
+                    let why = format!(
                         "the best again since {candidate} was withdrawn in session {session}. {reason}"
-                    ));
+                    );
+                    self.why_best = Some(why).filter(|_| !self.promoted.is_empty());
                 }
             }
             (Decision::Retire | Decision::PivotAxis, _) => {

@@ -30,6 +30,9 @@ pub(crate) struct Verdict {
     /// A label that excuses a stop only in a session closed by hand, so no flag of ours holds it.
     #[serde(skip)]
     pub stop_reason: Option<String>,
+    /// The axis that a decision by hand names, for a session whose flags name none.
+    #[serde(skip)]
+    pub axis: Option<String>,
 }
 
 impl Verdict {
@@ -44,6 +47,7 @@ impl Verdict {
             risks: Vec::new(),
             artifact_winner: None,
             stop_reason: None,
+            axis: None,
         }
     }
 
@@ -89,6 +93,7 @@ impl Verdict {
             next: text(&["nextaction", "next", "nextsession", "nextstep"]),
             candidate: candidate.map(str::to_owned),
             risks: text(&["risks", "risk"]).into_iter().collect(),
+            axis: text(&["retiredaxis", "axis"]),
             stop_reason: text(&["stopreason", "stopcondition"]),
             ..Self::new(decision)
         })

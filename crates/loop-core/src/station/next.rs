@@ -77,7 +77,7 @@ impl Turn<'_> {
                 "They answer with `loop-station approve --kind continue`, `budget` or `stop`.";
             return Ok(Some(format!(
                 "The user must answer, since {}. {answers}",
-                self.position.cause.trim_end_matches('.')
+                self.position.cause.trim_end_matches(['.', '?', '!'])
             )));
         }
         let lost = self.this.lost_after(self.draft, current)?;
@@ -160,12 +160,11 @@ impl Turn<'_> {
                 }
             }
             _ => {
-                let reply = step(
-                    Action::Decide,
-                    Role::Supervisor,
-                    &self.advice(&gate),
-                    " --decision DECISION --reason TEXT --next TEXT",
-                );
+                let flags = match gate.lacks_quorum(&terms.wait) {
+                    true => " --decision DECISION --reason TEXT --next TEXT --skip-review TEXT",
+                    false => " --decision DECISION --reason TEXT --next TEXT",
+                };
+                let reply = step(Action::Decide, Role::Supervisor, &self.advice(&gate), flags);
                 NextReply {
                     read: gate.reviews().map(str::to_owned).collect(),
                     write: records(&[DECISION]),
@@ -249,9 +248,11 @@ impl Turn<'_> {
             "Review session {number}. If it will take long, first signal RUNNING, then HEARTBEAT: {}.",
             self.this.frame.terms().wait.in_words()
         );
-        let read = [self.draft.in_loop(FRAME), session.record(REQUESTS)]
-            .into_iter()
-            .chain(gates::reading_list(self.draft, session)?);
+        let read = [self.draft.in_loop(FRAME), session.record(REQUESTS)].into_iter().chain(
+            gates::reading_list(self.draft, session)?
+                .into_iter()
+                .filter(|path| *path != session.record(REQUESTS)),
+        );
         Ok(NextReply {
             read: self.existing(read.collect())?,
             write: vec![format!(

@@ -153,27 +153,21 @@ impl Step<'_, '_> {
 
     /// Hashes into the closing flag its record, the session's samples, and what no other flag has hashed.
     pub(super) fn vouch_for(&mut self, record: Option<String>, listed: &[String]) -> Result<()> {
-        let Some((closing, earlier)) = self.session.flags.split_last() else { return Ok(()) };
-        let is_hashed = |path: &&String| {
-            earlier
-                .iter()
-                .any(|flag| flag.is_sealed() && flag.artifacts.iter().any(|a| a.path == **path))
-        };
-        let reviews = closing.see_also.iter().filter(|path| {
-            !is_hashed(path) && !path.starts_with(&self.draft.in_loop("summaries/"))
-        });
+        let (read, summaries) = (
+            self.session.flags.last().into_iter().flat_map(|closing| &closing.see_also),
+            self.draft.in_loop("summaries/"),
+        );
+        let reviews =
+            read.filter(|path| !self.session.has_hashed(path) && !path.starts_with(&summaries));
         let records = record
             .into_iter()
             .chain(reviews.cloned())
             .chain(evidence::files_of(self.draft, &self.session)?)
             .collect();
         let artifacts = self.hashed(records, listed)?;
-        self.session
-            .flags
-            .iter_mut()
-            .next_back()
-            .into_iter()
-            .for_each(|closing| closing.artifacts.clone_from(&artifacts));
+        if let Some(closing) = self.session.flags.last_mut() {
+            closing.artifacts = artifacts;
+        }
         Ok(())
     }
 

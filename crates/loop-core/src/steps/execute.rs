@@ -12,7 +12,7 @@ use crate::replies::{State, StepReply};
 use crate::sessions::Position;
 use crate::station::layout::{PROPOSAL, REPORT};
 use crate::text::words::same;
-use crate::{Code, Refusal, summaries, variants};
+use crate::{Code, Refusal, evidence, summaries, variants};
 
 pub(crate) fn start(draft: &mut Draft, command: &Start) -> Result<StepReply> {
     if let Some(axis) = &command.axis {
@@ -141,6 +141,7 @@ impl Step<'_, '_> {
         if flag.status == Status::Done && !self.session.is_closed() {
             self.refusals.extend(variants::changed_sources(self.draft, &self.session)?);
         }
+        flag.artifacts.extend(self.hashed(evidence::files_of(self.draft, &self.session)?, &[])?);
         flag.next_agent = vec![self.agent.clone()];
         self.session.push(flag);
         Ok(())

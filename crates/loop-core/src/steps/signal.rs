@@ -136,6 +136,7 @@ impl Step<'_, '_> {
             Status::Abstain => asking(Decision::Abstain),
             _ => self.check_needs_repair().map(|()| None)?,
         };
+        flag.axis = flag.verdict.as_ref().and_then(|verdict| verdict.axis.clone());
         let record = (flag.status == Status::Done).then_some(path);
         let gate = self.propose_close(flag)?;
         self.vouch_for(record, listed)?;

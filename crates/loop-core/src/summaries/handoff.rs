@@ -56,9 +56,11 @@ pub(super) fn write(
         labelled("Budget left", Some(position.budget.remaining())),
         labelled("Resources", resources.map(|resources| brief(&resources, 100))),
     ];
-    let why = totals.why_best.as_deref().unwrap_or("nothing has beaten it yet");
-    let best =
-        totals.best(draft, terms)?.map(|best| format!("{}: {}", clip(best, 64), brief(why, 260)));
+    let why = totals.why_best.as_deref().unwrap_or("no promotion stands against it");
+    let best = totals
+        .best(draft, terms)?
+        .or(totals.why_best.as_ref().map(|_| "Unnamed"))
+        .map(|best| format!("{}: {}", clip(best, 64), brief(why, 260)));
     let closed = [
         labelled("Retired axes", latest_of(&totals.retired, 5)),
         labelled("Withdrawn candidates", latest_of(&totals.withdrawn, 2)),

@@ -107,7 +107,7 @@ pub(crate) fn conclusions<'a>(
             (Some(recommend), _) => recommend.clone(),
             (_, Some(reason)) => format!("{}, {reason}", flag.status),
             _ => gates::find_review(draft, session, flag)?
-                .map_or(Ok(flag.status.to_string()), |path| {
+                .map_or(Ok(format!("{}, with no review", flag.status)), |path| {
                     draft.prose(&path).map(|text| gist(&text))
                 })?,
         };

@@ -137,7 +137,8 @@ fn find_date_first(text: &str) -> Option<Found> {
           | \b(?P<d3>\d\d?)(?:st|nd|rd|th)?[\s-](?P<m3>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,?[\s-](?P<y4>\d{4})
           | \b(?P<m4>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?\s+(?P<d4>\d\d?)(?:st|nd|rd|th)?\b(?:,?\s+(?P<y5>\d{4}))? )
         (?: (?:[T_-]|,?\s+(?:at\s+|[-–@]\s+)?)? (?P<half1>오전|오후)?\s*
-            (?: (?P<h1>\d\d?)(?:[:.h-]|시\s?)(?P<n1>\d\d)분?(?:[:.\s-](?P<s1>\d\d)\b초?|:(?P<s3>\d\d))? | (?P<h2>\d\d)(?P<n2>\d\d)(?P<s2>\d\d)? )
+            (?: (?P<h1>\d\d?)(?:[:.h]|시\s?)(?P<n1>\d\d)분?(?:[:.](?P<s1>\d\d)|\s(?P<s3>\d\d)초)?
+              | (?P<h2>\d\d)-?(?P<n2>\d\d)(?:-?(?P<s2>\d\d))? )
             (?:[.,](?P<fraction>\d+))?
             (?:\s*(?P<half2>[ap])\.?m\b\.?)?
             (?:\s*\(?(?:utc|gmt)?(?P<sign>[-+−])(?P<oh>\d\d?):?(?P<om>\d\d)?\b\)?)?
@@ -246,6 +247,7 @@ mod tests {
             "2026년 8월 21일 오후 10:05 KST",
             "2026-08-21 22:05 Asia/Seoul",
             "1:05 PM UTC on August 21, 2026",
+            "2026-08-21 06:05-07:00",
             "1787317500",
             "1787317500000",
             "finished at 2026-08-21 13:05 by the reviewer",
@@ -275,6 +277,7 @@ mod tests {
         let compare = |a, b| parse(a).unwrap().compare(parse(b).unwrap());
         assert_eq!(compare("2026-03-04 10:00", "2026-03-04 10:00:59"), Ordering::Equal);
         assert_eq!(compare("2026-03-04 10:00:00", "2026-03-04 10:00:59"), Ordering::Less);
+        assert_eq!(compare("2026-03-04T10-00-30Z", "2026-03-04 10:00:29"), Ordering::Greater);
         assert_eq!(compare("2026-03-04", "2026-03-04 23:00"), Ordering::Equal);
     }
 }

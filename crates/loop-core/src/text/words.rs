@@ -39,9 +39,9 @@ pub(crate) fn has_any(text: &str, options: &[&str]) -> bool {
 }
 
 pub(crate) fn yes_or_no(text: &str) -> Option<bool> {
-    match &*words(text).next()?.to_lowercase() {
-        "true" | "yes" | "y" | "on" => Some(true),
-        "false" | "no" | "n" | "off" => Some(false),
+    match &*words(text).next().unwrap_or(text.trim().trim_end_matches('\u{fe0f}')).to_lowercase() {
+        "true" | "yes" | "y" | "on" | "✅" | "✓" | "✔" => Some(true),
+        "false" | "no" | "n" | "off" | "❌" | "✗" | "✘" => Some(false),
         _ => None,
     }
 }

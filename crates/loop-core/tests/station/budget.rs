@@ -92,6 +92,14 @@ fn a_retired_axis_stays_retired() {
 }
 
 #[test]
+fn a_pivot_by_hand_retires_the_axis_that_it_names() {
+    solo()
+        .executes_by_hand(1)
+        .closes_by_hand(1, "Decision: pivot axis\nAxis: lr")
+        .is(json!({"retired": ["lr"]}));
+}
+
+#[test]
 fn a_stalled_axis_forces_a_pivot_and_a_promotion_resets_it() {
     let mut project = framed(json!({"budget": {"max_sessions": 9, "stall_limit": 2}}));
     for (axis, decision) in

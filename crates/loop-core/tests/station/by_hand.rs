@@ -73,6 +73,10 @@ fn a_flag_counts_in_any_usual_notation() {
         ("a.flag", "Review of session 001 completed by rev-2.5, 2026-03-02 09:01 UTC."),
         ("rev-2.5_s1_done.txt", "I have finished. The gain is not large. 2026-03-02 09:01"),
         ("rev-2.5_done.flag", "Time (UTC+2): 2026-03-02 11:01"),
+        (
+            "rev-2.5_done.flag",
+            "at: 2026-03-02 09:01\nwaiting_on:\n  agent: exec\n  status: running",
+        ),
         ("rev-2.5_done.flag", "time_kst: 2026-03-02 18:01"),
         ("a.flag", "Session 1 review is done. -- rev-2.5, 2026-03-02 09:01"),
         (
@@ -101,6 +105,11 @@ fn a_flag_counts_in_any_usual_notation() {
 fn a_signal_counts_wherever_it_stands_and_only_once() {
     let body = "agent: rev-2.5\nsession: 1\nstatus: done\ntime: 2026-03-02 09:01";
     let places = [
+        ("sessions/session_001/review_flags.md", "## 2026-03-02\n\n- 09:01 rev-2.5 REVIEWER DONE"),
+        (
+            "sessions/session_001/review_flags.md",
+            "| Reviewer | RUNNING | DONE |\n|-|-|-|\n| rev-2.5 | | 2026-03-02 09:01 |",
+        ),
         (
             "sessions/session_001/review_flags.md",
             "| When (UTC+2) | Flag |\n|-|-|\n| 2026-03-02 11:01 | REV-2.5-SESSION001-REVIEWER-DONE |",
@@ -139,7 +148,7 @@ fn a_signal_counts_wherever_it_stands_and_only_once() {
         "sessions/session_001/review_flags.md",
         "- 2026-03-02 09:02 consumed REV-2.5-SESSION001-REVIEWER-DONE",
     );
-    assert_eq!(added(&[places[2], noticed]).1, [DONE]);
+    assert_eq!(added(&[places[4], noticed]).1, [DONE]);
 }
 
 #[test]
@@ -156,6 +165,7 @@ fn what_only_looks_like_a_signal_is_none() {
         ("reviews/session_001/REV-2.5-SESSION001-REVIEWER-DONE.md", "# Review\nStatus: done", None),
         (notes, "- [x] 2026-03-02 09:01 REV-2.5-SESSION001-REVIEWER-DONE", None),
         (notes, "- REV-2.5-SESSION001-REVIEWER-DONE", None),
+        (notes, "Example:\n```\n2026-03-02 09:01 REV-2.5-SESSION001-REVIEWER-DONE\n```", None),
         (notes, "- 2026-03-02 09:01 still waiting for REV-2.5-SESSION001-REVIEWER-DONE", None),
         (notes, "- 2026-03-02 09:01 REV-2.5-SESSION001-REVIEWER-DONE not seen yet", None),
         (
@@ -289,6 +299,11 @@ fn reviewers_are_requested_by_table_or_list() {
         ),
         ("| Who | Mandatory? |\n|-|-|\n| ada | yes |\n| bo | no |", &["ADA"]),
         ("- ada (reviewer, blocking)\n- bo (reviewer, non-blocking)", &["ADA"]),
+        (
+            "- ada (required): is the optional dropout of any use\n- @bo please check the metrics",
+            &["ADA", "BO"],
+        ),
+        ("| Reviewer | Required |\n|-|-|\n| ada | ✅ |\n| bo | ❌ |", &["ADA"]),
         ("Required reviewers: ada, bo\nOptional reviewer: cy", &["ADA", "BO"]),
         (
             "# Requests\n\n- ADA\n- BO\n\n## Read\n\n- report.md\n- Metrics\n\n## Questions for reviewers\n\n- Leakage: required to check?",

@@ -346,6 +346,20 @@ fn audit_recomputes_a_promotion_from_the_samples_of_its_time() {
 }
 
 #[test]
+fn the_executors_result_hashes_the_samples_and_more_may_follow() {
+    let mut project = exact();
+    project.measures("x", "m", &[0.6]).steps("submit").measures("x", "ms", &[0.2]).finds(&[]);
+    project.edit("loop_station/measurements/x/session_001.jsonl", "0.6", "0.1");
+    project.finds(&["error artifact_changed"]);
+    project.steps("decide").edit(
+        "loop_station/measurements/x/session_001.later.jsonl",
+        "0.2",
+        "0.3",
+    );
+    project.finds(&["error artifact_changed", "error artifact_changed"]);
+}
+
+#[test]
 fn a_leaderboard_of_another_form_is_left_alone() {
     let mut project = exact();
     project.write("loop_station/leaderboard.csv", "mine\n");

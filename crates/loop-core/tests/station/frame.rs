@@ -29,6 +29,7 @@ fn a_frame_that_makes_no_sense_is_refused() {
         json!({"budget": {"max_sessions": 3, "stall_limit": 0}}),
         json!({"budget": {"max_sessions": 3, "cost_limt": 5}}),
         json!({"budget": "3 sessions, or 5 sessions if it goes well"}),
+        json!({"budget": {"max_sessions": 3, "cost_limit": "$5 per session"}}),
         json!({"stall_limit": 2}),
         json!({"review_wait_policy": {"start_timeout": 5}}),
         json!({"review_wait_policy": {"allow_skip_on_timeout": "perhaps"}}),
@@ -74,6 +75,7 @@ fn a_budget_in_prose_is_read() {
             json!({"max_sessions": 1000, "wall_time_limit": 28800.0, "cost_limit": 50.0}),
         ),
         ("3 sessions, $5 per session", json!({"max_sessions": 3, "cost_limit": null})),
+        ("8 hours, 1 session at a time", json!({"max_sessions": null, "wall_time_limit": 28800.0})),
         ("세션 9", json!({"max_sessions": 9})),
     ] {
         by_hand(json!({"budget": text})).is(json!({"budget": budget}));
@@ -82,7 +84,20 @@ fn a_budget_in_prose_is_read() {
 
 #[test]
 fn a_limit_may_be_called_off_while_another_holds() {
-    by_hand(json!({"budget": {"max_sessions": 2, "wall_time_limit": "Unlimited"}})).finds(&[]);
+    for (text, seconds) in [
+        ("Unlimited", None),
+        ("30 min per session", None),
+        ("PT8H", Some(28800.0)),
+        ("08:00:00", Some(28800.0)),
+        ("up to 8 hours", Some(28800.0)),
+    ] {
+        let budget =
+            json!({"max_sessions": 2, "wall_time_limit": text, "cost_limit": "no paid APIs"});
+        by_hand(json!({"budget": budget}))
+            .is(json!({"budget": {"wall_time_limit": seconds, "cost_limit": null}}));
+    }
+    by_hand(json!({"budget": {"max_sessions": 2, "wall_time_limit": "eight hours"}}))
+        .finds(&["error unreadable"]);
     by_hand(json!({"budget": {"max_sessions": "no limit"}})).finds(&["error frame_incomplete"]);
 }
 

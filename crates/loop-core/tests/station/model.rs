@@ -190,13 +190,13 @@ fn explore(reviewers: &[&str], sessions: u32, may_skip: bool) {
         "review_pending",
         "review_quorum",
         "timeout_too_early",
-        "premature_stop",
         "budget_exhausted",
         "awaiting_user",
         "loop_closed",
     ] {
         assert!(refusals.contains(code), "{code} was never needed");
     }
+    assert_eq!(refusals.contains("premature_stop"), sessions > 1);
 }
 
 #[test]

@@ -112,14 +112,13 @@ impl Auditor<'_> {
             self.artifacts(session, flag)?;
             self.remarks(session, flag)?;
         }
-        if let Some(closing) = session.flags.iter().rfind(|flag| flag.closes() && flag.is_sealed())
-        {
+        if session.flags.iter().any(|flag| flag.closes() && flag.is_sealed()) {
             let mut files: Vec<_> = self
                 .samples
                 .range((number, String::new())..(number + 1, String::new()))
                 .map(|(_, file)| file.clone())
                 .collect();
-            files.retain(|file| !closing.artifacts.iter().any(|artifact| artifact.path == *file));
+            files.retain(|file| !session.has_hashed(file));
             for file in files {
                 let finding = Finding::new(
                     Code::ArtifactChanged,
