@@ -11,7 +11,7 @@ test-faults: python node
 # All of them, outside CI. Each prints its counts.
 faults: faults-crashes faults-kills faults-races faults-files
 
-faults-crashes faults-kills faults-files: faults-%: $(VENV)/.tools
+faults-crashes faults-kills faults-files: faults-%: python
 	$(PYTEST_FAULTS) --full faults/test_$*.py
 
 faults-races: python node

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import sys
 from collections import Counter
 from datetime import datetime, timedelta
 from functools import cache
@@ -13,6 +14,7 @@ from languages import command_line
 from steps import (
     IO_FAULT,
     READS,
+    Step,
     differences,
     distinct_steps,
     is_hidden_copy,
@@ -253,3 +255,28 @@ def test_a_project_that_init_makes_is_synced_into_its_parent(tmp_path):
         disk.apply(call)
     assert done.returncode == 0 and any(call.name == "mkdir" for call in calls)
     assert not disk.at_risk()
+
+
+class Export(Step):
+    """The one writer that the command lacks: a station in memory, written out from Python."""
+
+    def command(self, now=None):
+        files = shown(self.after)
+        script = f"from loop_station import Station; Station.from_files({files!r})"
+        return [sys.executable, "-c", f"{script}.export({str(self.project)!r})"]
+
+
+def test_a_repeat_finishes_an_export(full, counts):
+    (start,) = steps_of("start", False)
+    export = Export(**{**vars(start), "before": {}})
+    calls, disk = clean_trace(export), Disk(is_private)
+    for call in calls:
+        disk.apply(call)
+    assert not disk.at_risk()
+    faults = list(faults_of(calls))
+    for fault in faults if full else random.Random(0).sample(faults, SAMPLE):
+        run_spoiled(export, *fault)
+        assert shown(snapshot(export.project)).items() <= export.after.items(), fault
+        assert run(export.command()).returncode == 0, fault
+        assert records(snapshot(export.project)) == records(export.after), fault
+        counts["crashes: faults in an export"] += 1

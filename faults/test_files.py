@@ -144,7 +144,12 @@ def test_a_file_past_a_limit_is_named_and_not_parsed(op, full, counts):
 
     def check(name, spoil, op, answer):
         counts["files: commands beside a file past a limit"] += 1
-        if spoil is not too_deep and answer != usual[op] and answer.keys() & {"refused", "error"}:
+        # A flag that cannot be read is no signal, so it is the audit that names it.
+        if name.endswith(".flag"):
+            must_name = op == "audit"
+        else:
+            must_name = answer != usual[op] and answer.keys() & {"refused", "error"}
+        if must_name and spoil is huge:
             assert Path(name).name in json.dumps(answer, ensure_ascii=False), answer
 
     names = [name for name in places(step) if step.before.get(name) is not None]
