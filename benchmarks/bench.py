@@ -137,7 +137,7 @@ def waking(folder: Path) -> Rows:
 
     def delay(wait: Callable[[Path], object]) -> float:
         """From the rename of a reviewer's flag until the waiter is back."""
-        session = [station.call(name, STEPS[name]) for name in ("start", "submit", "ready")][0]
+        session, _, _ = (station.call(name, STEPS[name]) for name in ("start", "submit", "ready"))
         flags = folder / "loop_station" / "flags" / f"session_{session['session']:03}"
         (flags / ".flag").write_text("reason: Busy.")
         woke: list[float] = []
