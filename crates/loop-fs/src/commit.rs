@@ -59,7 +59,7 @@ fn write_in_order(folder: &Folder, change: &[Write]) -> io::Result<()> {
 pub(crate) fn commit_files(folder: &Folder, files: &[(String, &[u8])]) -> io::Result<()> {
     let mut commit = Commit::begin(folder, files.iter().map(|(path, _)| path.as_str()))?;
     let prepare = |(path, content): &(String, &[u8])| {
-        commit.fill(&folder.path(path), &mut &**content, None, true).map_err(about(path))
+        commit.fill(&folder.path(path), &mut &**content, None).map_err(about(path))
     };
     let prepared = files.iter().map(prepare).collect::<io::Result<Vec<_>>>()?;
     commit.sync_files()?;
@@ -79,10 +79,6 @@ struct Commit<'a> {
     note: Option<PathBuf>,
     unsynced_files: Vec<(File, PathBuf)>,
     unsynced_folders: BTreeSet<PathBuf>,
-}
-
-fn needs_sync(write: &Write) -> bool {
-    !matches!(write, Write::Replace { regenerable: true, .. })
 }
 
 fn parent(path: &Path) -> &Path {
@@ -138,14 +134,13 @@ impl<'a> Commit<'a> {
     fn prepare(&mut self, write: &Write) -> io::Result<(PathBuf, Option<TempPath>)> {
         let target = self.folder.inside(write.path())?;
         let hidden = match write {
-            Write::Publish { text, .. } => self.fill(&target, &mut text.as_bytes(), None, true)?,
+            Write::Publish { text, .. } => self.fill(&target, &mut text.as_bytes(), None)?,
             Write::Replace { text, .. } => {
-                self.fill(&target, &mut text.as_bytes(), Some(&target), needs_sync(write))?
+                self.fill(&target, &mut text.as_bytes(), Some(&target))?
             }
             Write::Copy { from, sha256, .. } => {
                 let original = self.folder.path(from);
-                let hidden =
-                    self.fill(&target, &mut File::open(&original)?, Some(&original), true)?;
+                let hidden = self.fill(&target, &mut File::open(&original)?, Some(&original))?;
                 if self.folder.digest(&portable(&hidden))?.is_none_or(|copy| copy.sha256 != *sha256)
                 {
                     return Err(io::Error::other(format!("{from} changed while it was copied")));
@@ -163,7 +158,6 @@ impl<'a> Commit<'a> {
         target: &Path,
         content: &mut impl io::Read,
         like: Option<&Path>,
-        sync: bool,
     ) -> io::Result<TempPath> {
         let hidden = hidden_beside(target);
         let mut file = self.create(&hidden)?;
@@ -172,7 +166,7 @@ impl<'a> Commit<'a> {
         if let Some(original) = like.and_then(|path| fs::metadata(path).ok()) {
             file.set_permissions(original.permissions())?;
         }
-        self.unsynced_files.extend(sync.then(|| (file, target.to_owned())));
+        self.unsynced_files.push((file, target.to_owned()));
         if self.unsynced_files.len() == OVERLAP {
             self.sync_files()?;
         }
@@ -209,7 +203,7 @@ impl<'a> Commit<'a> {
             }
             _ => self.make_folder(target)?,
         }
-        self.unsynced_folders.extend(needs_sync(write).then(|| parent(target).to_owned()));
+        self.unsynced_folders.insert(parent(target).to_owned());
         Ok(())
     }
 

@@ -24,4 +24,5 @@ mod station;
 mod wait;
 
 pub use loop_core::{Code, Error, MemoryFiles, Refusal, Span, Timestamp, commands, replies};
+pub use loop_core::{cycle, engine, phases, tasks};
 pub use station::Station;

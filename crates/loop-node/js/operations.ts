@@ -525,7 +525,7 @@ export const RECORDS: Records = {
   CycleReceiptOptions: {  },
   CycleHandoffOptions: { posted: ["posted", null] },
   CycleValidateOptions: { receipt: ["receipt", null] },
-  Write: { kind: ["kind", null], path: ["path", null], text: ["text", null], regenerable: ["regenerable", null], from: ["from", null], sha256: ["sha256", null] },
+  Write: { kind: ["kind", null], path: ["path", null], text: ["text", null], from: ["from", null], sha256: ["sha256", null] },
   InitReply: { message: ["message", null], folder: ["folder", null], loopId: ["loop_id", null] },
   StepReply: { session: ["session", null], path: ["path", null], repeated: ["repeated", null] },
   ApproveReply: { kind: ["kind", null], reference: ["reference", null], state: ["state", null], repeated: ["repeated", null] },

@@ -558,8 +558,6 @@ export interface Write {
   path: string;
   /** Its new content. */
   text?: string | null | undefined;
-  /** It holds nothing that the next command could not write again, so it needs no sync. */
-  regenerable?: boolean | null | undefined;
   /** The file to copy. */
   from?: string | null | undefined;
   /** The hash that the kernel saw. */

@@ -18,8 +18,6 @@ pub enum Write {
         path: String,
         /// Its new content.
         text: String,
-        /// It holds nothing that the next command could not write again, so it needs no sync.
-        regenerable: bool,
     },
     /// Create a file atomically, and fail if it exists.
     Publish {

@@ -158,7 +158,7 @@ impl<'a> Draft<'a> {
 
     fn staged(&self, wanted: &str) -> Option<&str> {
         self.change.iter().rev().find_map(|write| match write {
-            Write::Replace { path, text, .. } | Write::Publish { path, text } if path == wanted => {
+            Write::Replace { path, text } | Write::Publish { path, text } if path == wanted => {
                 Some(&**text)
             }
             _ => None,
@@ -181,7 +181,7 @@ impl<'a> Draft<'a> {
     /// Replaces a file whole.
     pub(crate) fn replace(&mut self, path: &str, text: String) -> Result<()> {
         check_size(path, text.len(), LARGE_RECORD)?;
-        self.stage(Write::Replace { path: path.to_owned(), text, regenerable: false })
+        self.stage(Write::Replace { path: path.to_owned(), text })
     }
 
     /// Creates a small record, never over another: the commit point of a step.

@@ -105,7 +105,7 @@ impl MemoryFiles {
             {
                 return Err(stale(&path));
             }
-            Write::Replace { path, text, .. } | Write::Publish { path, text } => {
+            Write::Replace { path, text } | Write::Publish { path, text } => {
                 self.insert(&path, text)
             }
             Write::Copy { path, from, sha256: expected } => {

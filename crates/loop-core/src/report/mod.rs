@@ -54,7 +54,7 @@ fn report(draft: &mut Draft, command: &Report) -> Result<ReportReply> {
     let output = command.output.as_deref().map(|given| output_path(draft, given)).transpose()?;
     let html = view::page(&gather(draft)?);
     let Some(path) = output else { return Ok(ReportReply { path: None, html: Some(html) }) };
-    draft.stage(Write::Replace { path: path.clone(), text: html, regenerable: false })?;
+    draft.stage(Write::Replace { path: path.clone(), text: html })?;
     Ok(ReportReply { path: Some(path), html: None })
 }
 

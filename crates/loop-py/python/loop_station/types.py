@@ -562,7 +562,6 @@ Write = TypedDict("Write", {
     "kind": "Required[Literal[\"replace\"] | Literal[\"publish\"] | Literal[\"copy\"] | Literal[\"rename\"] | Literal[\"folder\"]]",
     "path": "Required[str]",
     "text": "str",
-    "regenerable": "bool",
     "from": "str",
     "sha256": "str",
 }, total=False)
@@ -571,7 +570,6 @@ Write = TypedDict("Write", {
 - `kind`:
 - `path`: The file.
 - `text`: Its new content.
-- `regenerable`: It holds nothing that the next command could not write again, so it needs no sync.
 - `from`: The file to copy.
 - `sha256`: The hash that the kernel saw.
 """

@@ -65,7 +65,7 @@ pub(super) fn init(draft: &mut Draft, command: &TasksInit) -> Result<TasksInitRe
             companions(&place, &stop).into_iter().chain([(place.file(STATUS), status)])
         {
             if !draft.exists(&path)? {
-                draft.stage(Write::Replace { path, text, regenerable: false })?;
+                draft.stage(Write::Replace { path, text })?;
             }
         }
         draft.publish(&place.file(PLAN), plan)?;

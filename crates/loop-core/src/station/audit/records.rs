@@ -3,6 +3,8 @@
 use super::Auditor;
 use crate::commands::{ApprovalKind, SignalStatus as Status};
 use crate::flags::{Flag, Link};
+use crate::kernel::digest::sha256;
+use crate::kernel::draft::{LARGE_RECORD, SMALL_RECORD};
 use crate::kernel::error::Result;
 use crate::kernel::path;
 use crate::sessions::Session;
@@ -15,15 +17,28 @@ impl Auditor<'_> {
         if let Some(known) = self.hashes.get(file) {
             return Ok(known.clone());
         }
-        let hash = self.draft.digest(file).map(|found| found.map(|found| found.sha256)).or_else(
-            |fault| match fault {
-                // A record that cannot be read is reported like one that is gone.
-                Error::Io(_) if path::below(self.draft.folder(), file).is_some() => Ok(None),
-                fault => Err(fault),
-            },
-        )?;
+        let hash = match self.limit_of(file) {
+            Some(limit) => self.draft.bytes(file, limit).map(|bytes| bytes.map(sha256)),
+            None => self.draft.digest(file).map(|found| found.map(|found| found.sha256)),
+        };
+        let hash = hash.or_else(|fault| match fault {
+            // A record that cannot be read is reported like one that is gone.
+            Error::Io(_) if path::below(self.draft.folder(), file).is_some() => Ok(None),
+            // One past its limit is not what was hashed, however long it would take to show that.
+            Error::Refused(refusal) => Ok(Some(refusal.code.to_string())),
+            fault => Err(fault),
+        })?;
         self.hashes.insert(file.to_owned(), hash.clone());
         Ok(hash)
+    }
+
+    /// The size that a flag or record may have. Any other file is an artifact, which has no limit.
+    fn limit_of(&self, file: &str) -> Option<u64> {
+        let is_in = |area| path::below(&self.draft.in_loop(area), file).is_some();
+        let is_record = (is_in(REVIEWS) && file.ends_with(".md"))
+            || is_in(MEASUREMENTS)
+            || (is_in(SESSIONS) && is_session_record(path::file_name(file)));
+        if is_in(FLAGS) { Some(SMALL_RECORD) } else { is_record.then_some(LARGE_RECORD) }
     }
 
     pub(super) fn frame(&mut self, current: Option<&Session>) -> Result<()> {
@@ -139,10 +154,8 @@ impl Auditor<'_> {
             .filter_map(|artifact| Some((&artifact.path, artifact.sha256.as_ref()?)))
         {
             let Some(now) = self.hash(file)?.filter(|now| now != then) else { continue };
-            let is_in = |area| path::below(&self.draft.in_loop(area), file).is_some();
-            let is_record = is_in(REVIEWS)
-                || is_in(MEASUREMENTS)
-                || (is_in(SESSIONS) && is_session_record(path::file_name(file)));
+            let is_record = self.limit_of(file).is_some()
+                || path::below(&self.draft.in_loop(REVIEWS), file).is_some();
             let finding = Finding::new(
                 Code::ArtifactChanged,
                 format!("{file} differs from its hash in {}", flag.name()),
