@@ -90,6 +90,13 @@ class Step:
     def whole_contents(self):
         return {*self.before.values(), *self.after.values()}
 
+    @property
+    def is_refused_once_done(self):
+        """Samples with no run cannot be told from new ones, and a step may rename its own -C."""
+        folder = os.path.relpath(self.folder, self.project)
+        is_renamed = folder in self.before and folder not in self.after
+        return is_renamed or (self.op == "measure" and "run" not in self.fields)
+
     def command(self, now=None):
         return command_line(self.folder, now or self.now, self.op, self.fields)
 

@@ -132,8 +132,8 @@ class Recovery:
         """False for a step that is wholly recorded, and says that it cannot tell a retry."""
         done = run(self.step.command(now))
         is_recorded = shown(tree) == shown(self.step.after)
-        if is_recorded and self.step.op == "measure" and "run" not in self.step.fields:
-            assert shown(snapshot(self.step.project)) == shown(tree), "samples count twice"
+        if is_recorded and self.step.is_refused_once_done:
+            assert shown(snapshot(self.step.project)) == shown(tree), "the step counts twice"
             return False
         assert done.returncode == 0, f"{left}, the repeat at {now} gives {done.stdout}"
         return True

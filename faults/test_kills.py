@@ -60,7 +60,7 @@ def test_a_killed_step_is_whole_or_repeatable(full, counts, tmp_path):
         if step.op == "phases.init":
             # It passes over the folder of a first try, and names a new one after the next second.
             wrong = set(map(without_numbers, wanted)) - set(map(without_numbers, left))
-        assert done.returncode == 0 or step.op == "measure", f"{step}: {done.stdout}"
+        assert done.returncode == 0 or step.is_refused_once_done, f"{step}: {done.stdout}"
         assert not wrong, f"{step}: the repeat gave {done.stdout} and left {wrong} different"
         if kills >= (1000 if full else 40):
             break
