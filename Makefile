@@ -18,7 +18,7 @@ test: lint test-rust test-python test-node
 
 # The two extension modules are tested from their own languages.
 test-rust:
-	cargo test --workspace --exclude loop-py --exclude loop-node
+	cargo test --workspace --no-fail-fast --exclude loop-py --exclude loop-node
 
 test-python: python
 	$(VENV)/bin/pytest --quiet crates/loop-py/tests

@@ -73,11 +73,10 @@ impl Turn<'_> {
             return Ok(Some(format!("No step is possible: {}. {}", fault.message, fault.hint)));
         }
         if self.position.state == State::AwaitingUser {
-            let answers =
-                "They answer with `loop-station approve --kind continue`, `budget` or `stop`.";
+            let answers = "`loop-station approve --kind continue`, `budget` or `stop`";
             return Ok(Some(format!(
-                "The user must answer, since {}. {answers}",
-                self.position.cause.trim_end_matches(['.', '?', '!'])
+                "The user must answer with {answers}, since {}",
+                self.position.cause
             )));
         }
         let lost = self.this.lost_after(self.draft, current)?;
