@@ -65,6 +65,8 @@ fn crash() {
     let mut project = traced();
     project.edit(CONTRACT, "\"max_iterations\": 6", "\"max_iterations\": \"six\"");
     assert_unreadable(&project, CONTRACT, 10);
+    let refusal = project.refused("engine.fork", json!({"reason": "Damaged."}), "unreadable");
+    assert!(refusal.message.contains("contract.json"));
     project.call("engine.fork", terms());
     assert_eq!(project.findings(), [""; 0]);
 }

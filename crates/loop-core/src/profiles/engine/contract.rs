@@ -228,7 +228,13 @@ pub(super) fn fork(draft: &mut Draft, command: &EngineFork) -> Result<EngineInit
     let folder = kept(forks + u32::from(is_live));
     let aside = in_project(draft, &folder);
     let old = History::at(draft, if is_live { &live } else { &aside })?;
-    let mut contract = old.contract.amended(draft, command)?;
+    let mut contract = old.contract.amended(draft, command).map_err(|refusal| {
+        // An unreadable contract leaves no terms to inherit, and that is the cause to name.
+        let hint =
+            "Give the new loop's objective and gates, since the old ones cannot be read.".into();
+        let damage = old.damage.first().filter(|_| old.contract.objective.is_empty()).cloned();
+        damage.map_or(refusal, |damage| Refusal { hint, ..damage })
+    })?;
     let is_untouched = is_live && old.damage.is_empty() && old.counts() == [0; 5];
     let same_reason = |origin: &Origin| origin.reason == command.reason;
     if is_untouched
