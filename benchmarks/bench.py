@@ -76,7 +76,8 @@ def commands(folder: Path) -> Rows:
         "tool_input": {"file_path": str(folder / "loop/out.csv")},
     }
     options: dict[str, Any] = {"cwd": folder / "loop", "env": {"LOOP_STATION_AGENT": "HARNESS"}}
-    interpreter = Path(sys.executable).resolve()
+    # The venv's link to the interpreter, which loads none of the machine's own packages.
+    interpreter = sys.executable
     for words in (["status"], ["next"], ["hook", "claude"]):
         ours, python = medians(
             100,
