@@ -168,4 +168,39 @@ mod tests {
             "{estimate:?}"
         );
     }
+
+    #[test]
+    fn the_first_look_is_at_three_samples_and_takes_all_that_is_due_by_then() {
+        assert_eq!([0, 1, 2].map(look_share), [0.0; 3]);
+        assert!((look_share(3) - 27.0 / (27.0 + 729.0)).abs() < 1e-12);
+    }
+
+    #[test]
+    fn samples_without_spread_have_no_margin_and_the_freedom_of_equal_spreads() {
+        let estimate = Estimate::of_difference(&[2.0; 4], &[1.0; 4]);
+        assert_eq!(estimate.margin(0.01), 0.0);
+        assert!((estimate.freedom - 6.0).abs() < 1e-9, "{estimate:?}");
+    }
+
+    #[test]
+    fn a_margin_stays_finite_with_no_freedom() {
+        assert!(Estimate { value: 0.0, error: 9.0, freedom: 0.0 }.margin(0.01).is_finite());
+    }
+
+    #[test]
+    fn the_samples_to_clear_a_bar_are_the_fewest_whose_margin_is_under_the_gain() {
+        let allowance = Allowance(0.003);
+        for gain in (1..200).map(|step| f64::from(step) / 20.0) {
+            // Of a mean of samples whose standard deviation is 1.
+            let at = |samples: usize| {
+                let count = samples as f64;
+                Estimate { value: 1.0 + gain, error: count.powf(-0.5), freedom: count - 1.0 }
+            };
+            let fewest = (5..=204).find(|more| at(*more).margin(allowance.at(*more)) < gain);
+            assert_eq!(at(4).samples_to_clear(1.0, 4, allowance), fewest, "{gain}");
+        }
+        let level = Estimate { value: 1.0, error: 0.0, freedom: 3.0 };
+        assert_eq!(level.samples_to_clear(1.0, 4, allowance), None);
+        assert_eq!(level.samples_to_clear(0.5, 4, allowance), Some(5));
+    }
 }

@@ -129,3 +129,12 @@ fn resources_come_from_the_pool_and_must_be_free() {
     framed(json!({"budget": {"max_sessions": 2, "resource_pool": "one GPU"}}))
         .step("start", json!({"resources": ["any"]}));
 }
+
+#[test]
+fn only_a_results_cost_is_spent() {
+    let mut project = solo();
+    project.executes_by_hand(1);
+    project.append(&flag(1, "EXEC-EXECUTOR-RUNNING"), "cost: 9\n");
+    project.append(&flag(1, "EXEC-EXECUTOR-DONE"), "cost: 2\n");
+    project.is(json!({"budget": {"cost_used": 2.0}}));
+}

@@ -2,7 +2,7 @@
 
 pub use serde_json::{Value, json};
 
-pub use crate::support::{Project, assert_holds};
+pub use crate::support::{Project, assert_holds, assert_says};
 
 pub const CONTRACT: &str = "loop_station/contract.json";
 pub const LEDGER: &str = "loop_station/summaries/SESSION_LEDGER.md";
@@ -174,12 +174,10 @@ impl Project {
         self.write(path, old + text);
     }
 
+    /// A flag that the library wrote.
     #[track_caller]
-    pub fn holds(&self, path: &str, texts: &[&str]) {
-        let content = self.read(path);
-        for text in texts {
-            assert!(content.contains(text), "{path} lacks {text:?}:\n{content}");
-        }
+    pub fn sealed(&self, session: u32, name: &str) -> Value {
+        serde_json::from_str(&self.read(&flag(session, name))).unwrap()
     }
 
     /// The audit has exactly these findings, such as `error review_pending` or `repaired out_of_order`.
@@ -212,6 +210,11 @@ impl Project {
     #[track_caller]
     pub fn due(&self, agent: &str) -> String {
         self.unchanged("next", json!({"agent": agent}))["action"].as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn is_due(&self, agent: &str, action: &str) {
+        assert_eq!(self.due(agent), action);
     }
 
     /// The log as lines like `1 EXEC-EXECUTOR-DONE`.

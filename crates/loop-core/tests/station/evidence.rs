@@ -2,13 +2,13 @@ use crate::driver::*;
 
 const NOISE: [f64; 6] = [0.0, 0.01, -0.01, 0.005, -0.005, 0.002];
 
-fn under(evidence: Value) -> Project {
+pub fn under(evidence: Value) -> Project {
     let mut project = framed(json!({"budget": {"max_sessions": 10}, "evidence": evidence}));
     project.steps("start");
     project
 }
 
-fn exact() -> Project {
+pub fn exact() -> Project {
     let mut project = under(
         json!([{"metric": "m", "direction": "min", "min_gain": 0.01, "deterministic": true}, {"metric": "ms", "at_most": 0.3, "at_least": 0.1}]),
     );
@@ -16,32 +16,32 @@ fn exact() -> Project {
     project
 }
 
-fn noisy(extra: Value) -> Project {
+pub fn noisy(extra: Value) -> Project {
     let mut project = under(json!([with(json!({"metric": "m", "direction": "max"}), extra)]));
     project.measures("baseline", "m", &around(0.5));
     project
 }
 
-fn around(mean: f64) -> [f64; 6] {
+pub fn around(mean: f64) -> [f64; 6] {
     NOISE.map(|noise| mean + noise)
 }
 
-fn promote(candidate: &str) -> Value {
+pub fn promote(candidate: &str) -> Value {
     json!({"decision": "promote", "candidate": candidate})
 }
 
 impl Project {
     #[track_caller]
-    fn measures(&mut self, candidate: &str, metric: &str, values: &[f64]) -> &mut Self {
+    pub fn measures(&mut self, candidate: &str, metric: &str, values: &[f64]) -> &mut Self {
         self.step("measure", json!({"candidate": candidate, "metric": metric, "values": values}));
         self
     }
 
-    fn compares(&self, candidate: &str) -> Value {
+    pub fn compares(&self, candidate: &str) -> Value {
         self.unchanged("compare", json!({"candidate": candidate}))
     }
 
-    fn margin(&self, candidate: &str) -> f64 {
+    pub fn margin(&self, candidate: &str) -> f64 {
         let comparison = self.compares(candidate);
         comparison["gain"].as_f64().unwrap() - comparison["interval"]["low"].as_f64().unwrap()
     }
@@ -153,7 +153,7 @@ fn later_candidates_opponents_and_extensions_get_smaller_shares() {
     let mut project = noisy(json!({}));
     project.measures("first", "m", &around(0.6)).measures("second", "m", &around(0.7));
     let (first, second) = (project.margin("first"), project.margin("second"));
-    assert!(first < second);
+    assert!(1.1 * first < second);
     project.steps("submit").step("decide", promote("first"));
     project.steps("start").measures("fresh", "m", &around(0.7));
     assert!((project.margin("fresh") - first).abs() < 1e-9 && project.margin("second") > second);

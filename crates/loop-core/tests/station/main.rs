@@ -4,18 +4,27 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod approvals;
+mod artifacts;
 mod budget;
 mod by_hand;
 mod closing;
+mod comparisons;
 mod driver;
+mod duplicates;
+mod edits;
 mod evidence;
+mod findings;
 mod frame;
+mod guidance;
 mod history;
 mod model;
 mod order;
 mod ownership;
 mod property;
+mod records;
 mod repair;
 mod review_gate;
+mod signals;
 mod summaries;
 mod variants;

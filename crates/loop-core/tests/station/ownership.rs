@@ -57,3 +57,17 @@ fn a_reviewer_is_known_from_the_roster_or_its_standby() {
         ["standby", "standby", "start", "start"]
     );
 }
+
+#[test]
+fn a_newcomer_is_no_reviewer_because_another_is() {
+    reviewed().is_due("NEW", "start");
+}
+
+#[test]
+fn a_name_that_starts_or_ends_with_its_agents_is_that_agents() {
+    for name in ["REV-SESSION-notes.md", "notes-on-EXEC-rev.md", "rev_review.md"] {
+        let path = format!("loop_station/reviews/session_001/{name}");
+        reviewed().unchanged("may_write", json!({"agent": "REV", "path": path}));
+        reviewed().refused("may_write", json!({"agent": "OTHER", "path": path}), "not_owner");
+    }
+}

@@ -104,3 +104,22 @@ fn a_session_left_open_is_closed_by_the_repair_and_the_next_goes_on() {
     project.repeats("repair", json!({}));
     project.steps("submit decide").finds(&["repaired session_open"]);
 }
+
+#[test]
+fn a_late_review_of_the_session_before_does_not_draw_the_repair_to_it() {
+    let mut project = reviewed();
+    project.steps("start submit ready").advance(300);
+    project.steps("decide start").step("review", json!({"session": 1}));
+    project.writes(2, "REV-REVIEWER-RUNNING").steps("submit ready review");
+    assert_eq!(project.step("repair", json!({}))["session"], 2);
+}
+
+#[test]
+fn the_repair_of_a_session_left_open_is_known_when_it_comes_again() {
+    let mut project = solo();
+    project.steps("start submit").writes(2, "EXEC-EXECUTOR-RUNNING").steps("repair");
+    assert_holds(
+        &project.unchanged("repair", fields("repair", json!({}))),
+        json!({"session": 1, "repeated": true}),
+    );
+}

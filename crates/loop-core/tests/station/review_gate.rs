@@ -259,3 +259,10 @@ fn a_ready_with_no_time_starts_no_clock_until_it_is_given_again() {
     project.steps("ready");
     times_out_in(project, 300, "START");
 }
+
+#[test]
+fn a_review_that_was_begun_by_hand_is_finished_with_a_flag() {
+    let mut project = in_review(json!({}));
+    project.writes(1, "REV-REVIEWER-RUNNING");
+    assert_eq!(project.step("review", json!({}))["path"], flag(1, "REV-REVIEWER-DONE"));
+}

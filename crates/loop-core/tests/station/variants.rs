@@ -127,3 +127,27 @@ fn a_manifest_by_hand_needs_its_hashes() {
     project.finds(&[]);
     project.steps("submit decide").finds(&["error variant_invalid"]);
 }
+
+#[test]
+fn a_variant_of_the_whole_project_leaves_out_the_loop_other_variants_and_caches() {
+    let mut project = started();
+    project.steps("variant").write("src/__pycache__/a.pyc", "bytes");
+    let reply = project.step("variant", json!({"slug": "all", "sources": ["."]}));
+    assert_eq!(reply["files"], json!(["code_variants/session_001/all/src/a.py"]));
+}
+
+#[test]
+fn a_note_or_a_cache_beside_the_variants_is_no_variant() {
+    let mut project = started();
+    project.write("code_variants/session_001/NOTES.md", "Words.");
+    project.write("code_variants/session_001/__pycache__/a.pyc", "bytes");
+    project.steps("submit decide").finds(&[]);
+}
+
+#[test]
+fn an_executor_may_report_being_blocked_whatever_became_of_a_source() {
+    let mut project = started();
+    project.steps("variant").write(SOURCE, "depth = 2\n");
+    project.signals("EXEC-EXECUTOR-BLOCKED");
+    project.is(json!({"phase": "deciding"}));
+}

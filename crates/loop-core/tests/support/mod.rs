@@ -3,8 +3,10 @@
 // Each test binary uses its own part.
 #![allow(dead_code, unused_imports)]
 
+mod disk;
 mod explorer;
 mod project;
 
+pub use disk::Quirk;
 pub use explorer::{Explored, Model, Move};
-pub use project::{Project, assert_holds};
+pub use project::{Project, assert_holds, assert_says};

@@ -133,10 +133,35 @@ impl Project {
         found
     }
 
+    /// The audit's first finding with this code.
+    #[track_caller]
+    pub fn finding(&self, code: &str) -> Value {
+        let audit = self.audit();
+        let found =
+            audit["findings"].as_array().unwrap().iter().find(|found| found["code"] == code);
+        found.unwrap_or_else(|| panic!("no {code} in {audit:#}")).clone()
+    }
+
     #[track_caller]
     pub fn read(&self, path: &str) -> String {
         let Some(bytes) = self.files.get(path) else { panic!("there is no {path}") };
         String::from_utf8(bytes.to_vec()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn holds(&self, path: &str, texts: &[&str]) {
+        let content = self.read(path);
+        for text in texts {
+            assert!(content.contains(text), "{path} lacks {text:?}:\n{content}");
+        }
+    }
+
+    #[track_caller]
+    pub fn lacks(&self, path: &str, texts: &[&str]) {
+        let content = self.read(path);
+        for text in texts {
+            assert!(!content.contains(text), "{path} has {text:?}:\n{content}");
+        }
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -172,4 +197,13 @@ pub fn assert_holds(reply: &Value, expected: Value) {
         }
     }
     assert!(holds(reply, &expected), "wanted {expected}\nin {reply:#}");
+}
+
+/// Asserts that a message has each of these parts.
+#[track_caller]
+pub fn assert_says(message: &impl ToString, parts: &[&str]) {
+    let message = message.to_string();
+    for part in parts {
+        assert!(message.contains(part), "wanted {part:?}\nin {message}");
+    }
 }
