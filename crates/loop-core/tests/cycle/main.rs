@@ -1,6 +1,7 @@
 //! The cycle protocol, in memory.
 
 mod damage;
+mod details;
 mod exploration;
 mod receipts;
 mod selection;

@@ -113,3 +113,19 @@ fn reusable_files_are_not_named_after_the_product() {
     project.write(".codex/agents/PhotoBox-verifier.toml", "");
     assert_eq!(project.findings(), ["warning not_portable"; 2]);
 }
+
+#[test]
+fn a_budget_may_be_used_up() {
+    let spent =
+        json!({"stop_reason": "blocked", "attempts": 3, "timestamp": "2026-06-22T00:30:00Z"});
+    assert_eq!(holding(&with(selected(), spent)).findings(), [""; 0]);
+}
+
+#[test]
+fn stopping_for_a_protected_branch_excuses_no_work_on_it() {
+    let stopped = json!({"stop_reason": "protected-branch", "claim": claim(json!("main"))});
+    for work in [json!({"attempts": 1}), json!({"changed_files": ["a"]})] {
+        let receipt = with(with(selected(), stopped.clone()), work);
+        assert_eq!(holding(&receipt).findings(), ["error protected"]);
+    }
+}

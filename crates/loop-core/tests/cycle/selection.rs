@@ -97,3 +97,11 @@ fn candidates_of_another_shape_are_no_silent_no_op() {
         );
     }
 }
+
+#[test]
+fn an_empty_blocker_is_none() {
+    for blockers in [json!(false), json!(""), json!([""])] {
+        let reply = select(json!([with(pull_request(7), json!({"blockers": blockers}))]));
+        assert_eq!(reply["selected"]["number"], 7);
+    }
+}
