@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::assert_holds;
+use crate::support::{assert_holds, assert_says};
 use crate::*;
 
 const REPORT: &str = "scans/tool.json";
@@ -182,4 +182,45 @@ fn late_checks_of_lock_and_checkout() {
     assert_eq!(project.findings(), ["error approval_required"]);
     project.call_through_crashes("engine.rebuild_lock", json!({}));
     project.call("engine.plan", using(plan(1)));
+}
+
+#[test]
+fn registering_again_mends_a_capabilitys_fault() {
+    let (mut project, _) = scanned(&[]);
+    project.call("engine.register", entry("reviewed"));
+    as_original(&mut project, "/old");
+    for file in [EVENTS, LOCK] {
+        project.edit(file, "1.4.2", "main");
+    }
+    assert_holds(&project.finding("invalid_input"), json!({"repaired": false, "session": null}));
+    let floating = |trust| with(entry(trust), json!({"revision": "main", "notes": "Again."}));
+    project.refused("engine.register", floating("reviewed"), "invalid_input");
+    project.call("engine.register", floating("blocked"));
+    assert_holds(&project.audit(), json!({"ok": true, "findings": [{"repaired": true}]}));
+}
+
+#[test]
+fn a_void_approval_says_why() {
+    let (mut project, _) = scanned(&[]);
+    let unscanned = with(entry("approved"), json!({"scan_report": null}));
+    let refusal = project.refused("engine.register", unscanned, "approval_required");
+    assert_says(&refusal, &["require a non-blocked scan report"]);
+
+    project = approved();
+    project.files.remove("tool/SKILL.md");
+    assert_says(&project.finding("approval_required")["message"], &["checkout is unavailable"]);
+
+    project = approved();
+    as_original(&mut project, "/old");
+    for file in [EVENTS, LOCK] {
+        project.edit(file, "\"scan_tree_sha256\":\"", "\"scan_tree_sha256\":\"0");
+    }
+    assert_says(&project.finding("approval_required")["message"], &["differs from the lock"]);
+}
+
+#[test]
+fn a_lock_of_another_schema_is_not_read() {
+    let mut project = approved();
+    project.edit(LOCK, "capability-lock.v1", "capability-lock.v2");
+    project.refused("engine.plan", plan(1), "unreadable");
 }

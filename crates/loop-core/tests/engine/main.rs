@@ -4,6 +4,7 @@ mod capabilities;
 mod damage;
 mod exploration;
 mod faults;
+mod findings;
 mod format;
 mod steps;
 #[path = "../support/mod.rs"]

@@ -240,8 +240,6 @@ impl History {
             id: id.to_owned(),
             created_at: layout::time(draft.now),
             seal: Some(seal.clone()),
-            ledger: B::LEDGER,
-            index: earlier.len(),
             ..Mark::default()
         };
         let mut record = Record { mark, body };
