@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::assert_holds;
+use crate::support::{Quirk, assert_holds};
 use crate::*;
 
 #[test]
@@ -77,4 +77,16 @@ fn a_later_retry_finds_its_workspace_and_another_task_gets_its_own() {
     project.refused("status", json!({}), "ambiguous_loop");
     project.dir = FOLDER.into();
     assert_eq!(project.status()["goal"], "Raise F1");
+}
+
+#[test]
+fn a_later_retry_takes_over_a_workspace_that_got_its_folders_and_no_file() {
+    let later = "exp/agent_loop/claude/20260302T090030";
+    for (left, folder) in [("logs/lost", FOLDER), ("logs/notes.md", later), ("data/lost", later)] {
+        let mut project = Project::with_files(&[(&at(left), "Words.")]);
+        project.advance(30);
+        let spec = json!({"task": "Raise F1", "autonomous": true});
+        let reply = project.ask_on(Quirk::Unlisted("lost"), "phases.init", spec).unwrap();
+        assert_eq!(reply["folder"], folder, "{left}");
+    }
 }

@@ -139,3 +139,21 @@ fn subtasks_run_in_waves_of_five_and_then_a_synthesis() {
     );
     assert_eq!(due(&project), ["g", "h"]);
 }
+
+#[test]
+fn the_summary_lists_each_loop_once() {
+    let mut project = begun(true, 2);
+    close(&mut project, "reject");
+    step(&mut project, "begin", json!({}));
+    close(&mut project, "defer");
+    let summary = project.read(&at("logs/final_summary.md"));
+    let rows: Vec<_> = summary.lines().filter(|line| line.starts_with("| ")).skip(1).collect();
+    assert_eq!(rows, ["| 1 | reject |", "| 2 | defer |"]);
+}
+
+#[test]
+fn a_resume_skips_no_loop() {
+    let mut project = begun(false, 5);
+    close(&mut project, "reject");
+    project.refused("phases.resume", json!({"session": 3}), "out_of_order");
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::assert_holds;
+use crate::support::{assert_holds, assert_says};
 use crate::*;
 
 const PLAN: &str = "loops/loops001/plans/001_agent_loop_plan.md";
@@ -157,4 +157,25 @@ fn another_tools_state_file_is_no_loop() {
         json!({}),
         "no_loop",
     );
+}
+
+#[test]
+fn loops_without_a_folder_are_named_by_their_range() {
+    for (last, said) in [(1, "loop 1 counts"), (3, "loops 1 to 3 count")] {
+        let project = with_state(json!({"next_loop": last + 1, "last_completed_loop": last}));
+        assert_says(&project.finding("record_missing")["message"], &[said]);
+    }
+}
+
+#[test]
+fn a_plan_replaces_no_subtasks_of_the_state_and_one_that_cannot_be_read_is_reported() {
+    let subtasks = json!([{"id": "own", "phase": "dev", "description": "Kept"}]);
+    let mut project = with_state(json!({"current_loop": 1, "subtasks": subtasks}));
+    let mut unparsed = project.clone();
+    record(&mut project, "plan", &plan_with(&[("other", "dev")]));
+    assert_eq!(due(&project), ["own"]);
+
+    unparsed.write(PLAN, "## Novelty Check\nUntried.\n## Parallel Subtasks\nSee the state.\n");
+    let reply = unparsed.call("phases.record", json!({"phase": "plan"}));
+    assert_says(&reply["message"], &["No subtask was taken"]);
 }

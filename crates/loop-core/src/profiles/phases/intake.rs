@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::records::PHASES;
 use super::state::{DEFAULT_THRESHOLD, HOUR};
-use super::workspace::{AUTONOMOUS_SPEC, INTERACTIVE_SPEC, RUNS, STATE, Workspace};
+use super::workspace::{AUTONOMOUS_SPEC, INTERACTIVE_SPEC, RUNS, STATE, Workspace, has_a_file};
 use super::{PhasesInit, PhasesInitReply, PhasesPhase as Phase};
 use crate::kernel::draft::Draft;
 use crate::kernel::error::{Result, require};
@@ -136,6 +136,13 @@ fn choose_folder(draft: &Draft, runs: &str, spec_name: &str, spec: &str) -> Resu
         {
             return Ok(folder);
         }
+    }
+    // A try that failed at its first write has left only folders.
+    if let Some(last) = subfolders(draft.files, runs).pop()
+        && draft.exists(&join(&last, "logs"))?
+        && !has_a_file(draft, &last)?
+    {
+        return Ok(last);
     }
     for late in 0..60 {
         let folder = join(runs, &compact(draft.now + Span::from_secs(late)));

@@ -60,7 +60,7 @@ pub(super) fn loops_at(files: &dyn Files, dir: &str) -> Vec<Location> {
     })
 }
 
-fn has_a_file(draft: &Draft, folder: &str) -> Result<bool> {
+pub(super) fn has_a_file(draft: &Draft, folder: &str) -> Result<bool> {
     for entry in draft.list(folder)? {
         if entry.kind != Kind::Folder || has_a_file(draft, &join(folder, &entry.name))? {
             return Ok(true);
