@@ -182,3 +182,39 @@ fn a_damaged_file_gives_its_name_and_line() {
     project.refused("status", json!({}), "unreadable");
     project.refused("tasks.init", json!({"goal": "Shop"}), "unreadable");
 }
+
+#[test]
+fn a_plan_written_by_hand_needs_no_startup() {
+    let mut project = folder("shop", &OPEN.replace("[x]", "[ ]"), "");
+    assert_eq!(due(&project)[0], "researcher task 1 approach");
+    take(&mut project, &[1], &["research"]);
+    assert_eq!(due(&project), ["executor task 1"]);
+
+    let mut begun = scouted(json!({}));
+    begun.write(PLAN, [HEAD, OPEN].concat());
+    assert_eq!(due(&begun), ["researcher task 2", "researcher task 3"]);
+}
+
+#[test]
+fn a_recorded_pass_counts_without_the_list_of_completed_tasks() {
+    let mut project = planned(json!({}));
+    complete(&mut project, &[1, 2]);
+    project.edit(STATUS, "## Completed Tasks", "## Notes");
+    assert_eq!(project.findings(), [""; 0]);
+}
+
+#[test]
+fn the_report_says_how_the_loop_ended() {
+    let unchecked = CHECKED.replace("[X]", "[ ]");
+    let skipped = "## Skipped Tasks\n- [G2] Add prices\n";
+    for (tasks, status, state, said) in [
+        (CHECKED, String::new(), "succeeded", "Every task is verified"),
+        (&unchecked, skipped.into(), "stopped", "Not every task is verified"),
+        (&unchecked, format!("## State\nBUDGET_REACHED\n{skipped}"), "exhausted", "budget ran out"),
+    ] {
+        let mut project = folder("shop", tasks, &status);
+        let reply = project.call("tasks.finish", json!({}));
+        assert_eq!(reply["state"], state);
+        project.holds(reply["report"].as_str().unwrap(), &[said]);
+    }
+}
