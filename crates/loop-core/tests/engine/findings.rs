@@ -49,7 +49,7 @@ fn only_a_fail_needs_something_new_before_a_pass() {
 }
 
 #[test]
-fn a_gate_that_gets_better_is_no_plateau() {
+fn a_score_that_gets_better_is_no_plateau() {
     let mut project = planned();
     for (n, score) in [(1, 0.1), (2, 0.2)] {
         project.call("engine.trace", trace(n));
@@ -80,4 +80,14 @@ fn a_damaged_ledger_names_its_first_bad_line_and_the_repair() {
     let refusal = project.refused("engine.evaluate", evaluation(1, "pass"), "unreadable");
     assert_says(&refusal.message, &["line 2"]);
     assert_says(&refusal.hint, &["engine repair"]);
+}
+
+#[test]
+fn a_gate_that_comes_to_pass_is_no_plateau() {
+    let mut project = planned();
+    go_on(&mut project, 1, 0.2);
+    project.call("engine.trace", trace(2));
+    project.call("engine.evaluate", evaluation(2, "pass"));
+    project.call("engine.decide", decision(2, "continue"));
+    assert_eq!(project.findings(), [""; 0]);
 }

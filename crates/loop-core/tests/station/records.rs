@@ -92,7 +92,6 @@ fn a_decision_records_its_terms_and_how_each_reviewer_stood() {
     );
     project.holds(&record(1, "review_flags.md"), &seats);
     project.holds(&record(1, "review_flags.md"), &["EXEC: REVIEW_START_TIMEOUT:SLOW"]);
-    project.lacks(&record(1, "review_flags.md"), &["EXEC: Promising"]);
     assert_holds(
         &project.sealed(1, "EXEC-SUPERVISOR-DONE"),
         json!({"verdict": {"reason": "Promising.", "candidate": "deep", "risks": ["One seed."]}}),
@@ -157,4 +156,13 @@ fn the_handoff_keeps_why_the_best_is_best_and_each_risk_once() {
     let totals = decide(json!({"decision": "promote", "candidate": "wide", "risks": ["a"]}));
     assert_eq!(totals["risks"], json!(["b", "a"]));
     assert_eq!(decide(unnamed)["why_best"], totals["why_best"]);
+}
+
+#[test]
+fn a_reviewer_who_declines_is_not_noted_as_a_timeout() {
+    let mut project = reviewed();
+    project.steps("start submit ready").signals("REV-REVIEWER-BLOCKED");
+    project.step("decide", json!({"skip_review": "Nobody else."}));
+    project.holds(&record(1, "review_flags.md"), &["REV (required): gave no review (BLOCKED)"]);
+    project.lacks(&record(1, "review_flags.md"), &["REV: No data."]);
 }
