@@ -26,7 +26,7 @@ pub use kernel::change::{Change, Write};
 pub use kernel::codes::{Code, Severity};
 pub use kernel::digest::Fingerprint;
 pub use kernel::error::{Error, Refusal};
-pub use kernel::files::{Entry, Files, Kind};
+pub use kernel::files::{Files, Kind};
 pub use kernel::finding::Finding;
 pub use kernel::locate::{Location, locate};
 pub use kernel::memory::MemoryFiles;

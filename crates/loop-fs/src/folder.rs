@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use loop_core::{Entry, Files, Fingerprint, Kind};
+use loop_core::{Files, Fingerprint, Kind};
 use sha2::{Digest, Sha256};
 
 const CHUNK: u64 = 256 << 10;
@@ -113,19 +113,14 @@ impl Folder<'_> {
 }
 
 impl Files for Folder<'_> {
-    fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
-        let mut entries = Vec::new();
+    fn list(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> io::Result<()> {
         for entry in if_present(folder, fs::read_dir(self.path(folder)))?.into_iter().flatten() {
             let entry = entry.map_err(about(folder))?;
             if let Some(file_type) = if_present(folder, entry.file_type())? {
-                let name = entry
-                    .file_name()
-                    .into_string()
-                    .unwrap_or_else(|raw| raw.to_string_lossy().into_owned());
-                entries.push(Entry { name, kind: kind_of(file_type) });
+                visit(&entry.file_name().to_string_lossy(), kind_of(file_type));
             }
         }
-        Ok(entries)
+        Ok(())
     }
 
     fn read(&self, path: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {

@@ -6,6 +6,8 @@ mod read;
 mod schema;
 mod terms;
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value, json};
 
 pub(crate) use schema::schema;
@@ -13,44 +15,38 @@ pub(crate) use terms::{Direction, Metric, Terms, WaitPolicy};
 
 use crate::Refusal;
 use crate::kernel::budget::Limits;
-use crate::kernel::draft::Draft;
+use crate::kernel::draft::{Draft, SMALL_RECORD};
 use crate::kernel::error::Result;
 use crate::station::layout::CONTRACT;
-use crate::text::json;
+use crate::text::{self, json};
 
 /// The version of the contract, the approvals and the flags that this release writes.
 pub(crate) const FORMAT: u32 = 1;
 
+#[derive(Clone)]
 pub(crate) struct Contract {
     keys: Map<String, Value>,
     pub terms: Terms,
 }
 
 impl Contract {
-    pub fn read(draft: &Draft) -> Result<Self> {
+    pub fn read(draft: &Draft) -> Result<Arc<Self>> {
         let path = draft.in_loop(CONTRACT);
-        let keys = match draft.json(&path)? {
-            Some(Value::Object(keys)) => keys,
-            Some(_) => {
-                return Err(Refusal::unreadable(&path, "line 1 does not open a JSON object").into());
-            }
-            None => {
-                return Err(Refusal::unreadable(
-                    &path,
-                    "the contract is gone, though the loop has begun",
-                )
-                .into());
-            }
+        let unreadable = |cause: String| Refusal::unreadable(&path, cause);
+        let gone = || unreadable("the contract is gone, though the loop has begun".into());
+        let bytes = draft.bytes(&path, SMALL_RECORD)?.ok_or_else(gone)?;
+        let parse = || Self::parse(&text::decode(&path, &bytes)?).map_err(unreadable);
+        Ok(draft.context.memo.parsed(&bytes, parse)?)
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let Value::Object(keys) = json::parse(text)? else {
+            return Err("line 1 does not open a JSON object".into());
         };
-        if json::get(&keys, "loop_station_format")
-            .and_then(json::count)
-            .is_some_and(|format| format > FORMAT)
-        {
-            return Err(Refusal::unreadable(&path, "its format needs a newer release").into());
+        if json::get(&keys, "loop_station_format").and_then(json::count) > Some(FORMAT) {
+            return Err("its format needs a newer release".into());
         }
-        let terms =
-            read::terms(&keys).map_err(|cause| Refusal::unreadable(&path, cause.message))?;
-        Ok(Self { keys, terms })
+        Ok(Self { terms: read::terms(&keys).map_err(|cause| cause.message)?, keys })
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -97,8 +93,10 @@ impl Contract {
         json::pretty(&self.keys)
     }
 
-    pub fn write(&self, draft: &mut Draft) -> Result<()> {
-        draft.replace(&draft.in_loop(CONTRACT), self.to_json())
+    pub fn write(self: &Arc<Self>, draft: &mut Draft) -> Result<()> {
+        let text = self.to_json();
+        draft.context.memo.keep(text.as_bytes(), self);
+        draft.replace(&draft.in_loop(CONTRACT), text)
     }
 
     pub fn set_loop_id(&mut self, loop_id: Option<String>) {

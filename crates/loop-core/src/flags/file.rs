@@ -6,6 +6,7 @@ use super::by_hand::read_labels;
 use super::{Flag, Link};
 use crate::contract::FORMAT;
 use crate::kernel::digest::sha256;
+use crate::kernel::memo::Memo;
 use crate::kernel::name::Agent;
 use crate::kernel::path::file_name;
 use crate::text::dates::Stamp;
@@ -41,10 +42,24 @@ impl Place<'_> {
     }
 }
 
+/// A file that the library wrote, wherever it may lie.
+struct Sealed {
+    flag: Flag,
+    sha256: String,
+}
+
 /// The signals in a file. Whatever keeps a record from counting goes to `notes`.
-pub(crate) fn read_file(place: &Place, bytes: &[u8], notes: &mut Vec<Finding>) -> Vec<Flag> {
-    let readings = match serde_json::from_slice(bytes) {
-        Ok(sealed) => vec![check_sealed(place, sealed).map(Some)],
+pub(crate) fn read_file(
+    place: &Place,
+    bytes: &[u8],
+    memo: &Memo,
+    notes: &mut Vec<Finding>,
+) -> Vec<Flag> {
+    let parse = || serde_json::from_slice(bytes).map(|flag| Sealed { flag, sha256: sha256(bytes) });
+    let sealed = memo.parsed(bytes, parse);
+    let hash = || sealed.as_ref().map_or_else(|_| sha256(bytes), |sealed| sealed.sha256.clone());
+    let readings = match &sealed {
+        Ok(sealed) => vec![check_sealed(place, sealed.flag.clone()).map(Some)],
         Err(_) => read_text(place, &text::decode_lossy(bytes), notes),
     };
     let mut flags = Vec::new();
@@ -59,9 +74,9 @@ pub(crate) fn read_file(place: &Place, bytes: &[u8], notes: &mut Vec<Finding>) -
         flags.len() == 1 && !place.needs_labels && !place.path.ends_with(".jsonl");
     for flag in &mut flags {
         flag.found.source = place.path.to_owned();
-        flag.found.files.extend(
-            can_be_followed.then(|| Link { path: place.path.to_owned(), sha256: sha256(bytes) }),
-        );
+        flag.found
+            .files
+            .extend(can_be_followed.then(|| Link { path: place.path.to_owned(), sha256: hash() }));
     }
     flags
 }

@@ -16,6 +16,7 @@ use crate::Timestamp;
 use crate::commands::{Role, SignalStatus as Status};
 use crate::kernel::name::Agent;
 use crate::sessions::{Request, Totals, Verdict};
+use crate::station::layout::padded;
 use crate::text::dates::Stamp;
 
 /// A record that a later one names, as it was then.
@@ -212,7 +213,8 @@ impl Flag {
 }
 
 pub(crate) fn flag_name(agent: &Agent, session: u32, role: Role, status: Status) -> String {
-    format!("{agent}-SESSION{session:03}-{role}-{status}")
+    [agent.as_str(), "-SESSION", &padded(session), "-", role.as_str(), "-", status.as_str()]
+        .concat()
 }
 
 pub(crate) fn can_have(role: Role, status: Status) -> bool {

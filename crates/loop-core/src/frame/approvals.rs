@@ -1,5 +1,7 @@
 //! `approvals.jsonl`: the lock, then each word of the user's, as part of the hash chain.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Frame;
@@ -10,7 +12,7 @@ use crate::kernel::digest::{sha256, sha256_of_json};
 use crate::kernel::draft::{Draft, LARGE_RECORD};
 use crate::kernel::error::Result;
 use crate::station::layout::APPROVALS;
-use crate::text::json;
+use crate::text::{self, json};
 use crate::{Refusal, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,17 +76,20 @@ impl Approval {
     }
 }
 
-pub(super) fn read(draft: &Draft) -> Result<Vec<Approval>> {
+pub(super) fn read(draft: &Draft) -> Result<Arc<Vec<Approval>>> {
     let path = draft.in_loop(APPROVALS);
-    let text = draft.text(&path, LARGE_RECORD)?.unwrap_or_default();
-    let parse = |(line, number): (&str, u32)| match serde_json::from_str(line) {
+    let bytes = draft.bytes(&path, LARGE_RECORD)?.unwrap_or_default();
+    Ok(draft.context.memo.parsed(&bytes, || parse(&path, &text::decode(&path, &bytes)?))?)
+}
+
+fn parse(path: &str, text: &str) -> Result<Vec<Approval>, Refusal> {
+    let one = |(line, number): (&str, u32)| match serde_json::from_str(line) {
         Ok(approval) => Ok(Approval { sha256: sha256(line), ..approval }),
         Err(cause) => {
-            Err(Refusal::unreadable(&path, format_args!("line {number} is no approval ({cause})"))
-                .into())
+            Err(Refusal::unreadable(path, format!("line {number} is no approval ({cause})")))
         }
     };
-    text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty()).map(parse).collect()
+    text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty()).map(one).collect()
 }
 
 impl Frame {
@@ -98,7 +103,7 @@ impl Frame {
             earlier.map_or(String::new(), |text| format!("{}\n", text.trim_end())) + &line + "\n",
         )?;
         approval.sha256 = sha256(line);
-        self.approvals.push(approval);
+        Arc::make_mut(&mut self.approvals).push(approval);
         Ok(())
     }
 }

@@ -104,7 +104,7 @@ fn new_terms(
         // Only the limits change, so any other edit to the contract stays unapproved.
         let mut terms = frame.terms().clone();
         terms.limits = terms.limits.with(limits);
-        frame.contract.set_limits(limits)?;
+        frame.contract_mut().set_limits(limits)?;
         frame.contract.write(draft)?;
         terms
     };

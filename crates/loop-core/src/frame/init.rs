@@ -60,11 +60,11 @@ fn join(draft: &Draft, mut wanted: Contract, command: &Init) -> Result<Frame> {
 }
 
 fn lock(draft: &mut Draft, contract: Contract) -> Result<Frame> {
-    let mut frame = Frame { contract, approvals: Vec::new() };
-    frame.contract.set_loop_id(None); // A frame copied from another loop brings that loop's id.
+    let mut frame = Frame { contract: contract.into(), approvals: Default::default() };
+    frame.contract_mut().set_loop_id(None); // A frame copied from another loop brings that loop's id.
     frame.adopt(draft, None)?;
     let loop_id = frame.loop_id().map(str::to_owned);
-    frame.contract.set_loop_id(loop_id);
+    frame.contract_mut().set_loop_id(loop_id);
 
     let attributes = draft.in_loop(".gitattributes");
     if !draft.exists(&attributes)? {

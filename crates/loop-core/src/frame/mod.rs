@@ -4,6 +4,8 @@ mod approvals;
 mod approve;
 mod init;
 
+use std::sync::Arc;
+
 pub(crate) use approvals::Approval;
 pub(crate) use approve::approve;
 pub(crate) use init::init;
@@ -20,14 +22,19 @@ use crate::station::layout::{APPROVALS, CONTRACT};
 use crate::{Code, Refusal, Timestamp};
 
 pub(crate) struct Frame {
-    pub contract: Contract,
+    pub contract: Arc<Contract>,
     /// The lock, then the user's approvals. Empty in a loop that only hands have written.
-    pub approvals: Vec<Approval>,
+    pub approvals: Arc<Vec<Approval>>,
 }
 
 impl Frame {
     pub fn read(draft: &Draft) -> Result<Self> {
         Ok(Self { contract: Contract::read(draft)?, approvals: approvals::read(draft)? })
+    }
+
+    /// The contract, to change and then write.
+    pub fn contract_mut(&mut self) -> &mut Contract {
+        Arc::make_mut(&mut self.contract)
     }
 
     fn versions(&self) -> impl DoubleEndedIterator<Item = (&Approval, &Terms)> {

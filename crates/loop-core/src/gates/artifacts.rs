@@ -28,6 +28,16 @@ pub(crate) fn is_blank(draft: &Draft, file: &str) -> Result<bool> {
         && if is_markdown { !has_substance(&text) } else { text.trim().is_empty() })
 }
 
+/// The refusal for such a file. `field` is the argument that can give its text, if there is one.
+pub(crate) fn blank_file(file: &str, field: &str) -> Refusal {
+    let hint = match field {
+        "" => "Write the file, or leave it off the list.".into(),
+        _ => format!("Write the file, or give its text with --{field}."),
+    };
+    let message = format!("{file} is absent, blank or only headings");
+    Refusal::new(Code::MissingArtifact, message, hint).with("path", file)
+}
+
 /// Where a path in a flag written by hand leads. If nowhere, the place that it most likely meant.
 pub(crate) fn resolve_artifact(
     draft: &Draft,
@@ -96,12 +106,14 @@ pub(crate) fn reading_list(draft: &Draft, session: &Session) -> Result<Vec<Strin
 
 pub(super) fn is_review_by(file: &str, reviewer: &Agent) -> bool {
     let name = file_name(file);
-    let author = Parts::of_name(name).agent.is_some_and(|named| {
-        fold(&named.as_str().replace('.', "")) == fold(&reviewer.as_str().replace('.', ""))
-    });
+    let is_author = || {
+        Parts::of_name(name).agent.is_some_and(|named| {
+            fold(&named.as_str().replace('.', "")) == fold(&reviewer.as_str().replace('.', ""))
+        })
+    };
     let is_ours =
         name.strip_prefix(reviewer.as_str()).is_some_and(|rest| rest.starts_with("-SESSION"));
-    (is_ours || author) && !name.ends_with(".flag") && !name.contains("-ADVISORY-")
+    (is_ours || is_author()) && !name.ends_with(".flag") && !name.contains("-ADVISORY-")
 }
 
 /// The review that a reviewer's DONE stands for: one that it lists, or one under its name.
@@ -178,10 +190,7 @@ impl Check<'_> {
             && !is_reported
             && find_review(draft, session, flag)?.is_none()
         {
-            self.missing(
-                format!("{}/{}.md", session_folder(draft, REVIEWS, session.number), flag.name()),
-                "text",
-            );
+            self.missing(review_path(draft, &flag.agent, session.number, flag.role), "text");
         }
         Ok(())
     }
@@ -193,15 +202,8 @@ impl Check<'_> {
         } else {
             Reach::Lenient
         };
-        let hint = if field.is_empty() {
-            "Write the file, or leave it off the list.".into()
-        } else {
-            format!("Write the file, or give its text with --{field}.")
-        };
-        let message = format!(
-            "{file} is absent, blank or only headings, and {}-{} needs it",
-            self.flag.role, self.flag.status
-        );
-        self.add(reach, Refusal::new(Code::MissingArtifact, message, hint).with("path", file));
+        let mut refusal = blank_file(&file, field);
+        refusal.message += &format!(", and {}-{} needs it", self.flag.role, self.flag.status);
+        self.add(reach, refusal);
     }
 }

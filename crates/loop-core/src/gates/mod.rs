@@ -8,7 +8,7 @@ mod order;
 mod ownership;
 mod review;
 
-pub(crate) use artifacts::{find_record, find_review, is_blank, reading_list};
+pub(crate) use artifacts::{blank_file, find_record, find_review, is_blank, reading_list};
 pub(crate) use ownership::{is_reviewer, may_write};
 pub(crate) use review::{Gate, Seat, Standing};
 

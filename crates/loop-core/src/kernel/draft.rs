@@ -6,7 +6,7 @@ use super::Context;
 use super::change::{Change, Write};
 use super::digest::Fingerprint;
 use super::error::{Refusal, Result, refuse, require};
-use super::files::{Entry, Files, Kind};
+use super::files::{self, Entry, Files, Kind};
 use super::locate::Location;
 use super::path;
 use super::time::Timestamp;
@@ -78,9 +78,9 @@ impl<'a> Draft<'a> {
 
     /// The entries of a folder by name, without the hidden ones.
     pub(crate) fn list(&self, folder: &str) -> Result<Vec<Entry>> {
-        let mut entries = self.files.list(folder)?;
+        let mut entries = files::entries(self.files, folder)?;
         entries.retain(|entry| !entry.name.starts_with('.'));
-        entries.sort_unstable();
+
         Ok(entries)
     }
 

@@ -19,18 +19,31 @@ pub enum Kind {
 
 /// One name in a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    /// The name, without the folder.
+pub(crate) struct Entry {
     pub name: String,
-    /// What it is. Links are not followed.
     pub kind: Kind,
+}
+
+/// All the entries of a folder, by name.
+pub(crate) fn entries(files: &dyn Files, folder: &str) -> io::Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    files.list(folder, &mut |name, kind| entries.push(Entry { name: name.to_owned(), kind }))?;
+    entries.sort_unstable();
+    Ok(entries)
 }
 
 /// A project's files. Paths use `/` and start at the project, whose own path is empty. An artifact
 /// outside the project has an absolute path or one that begins with `..`.
 pub trait Files {
-    /// The entries of a folder in any order, and none if there is no such folder.
-    fn list(&self, folder: &str) -> io::Result<Vec<Entry>>;
+    /// Shows `visit` each name in a folder and what it is, in any order and without following
+    /// links. A folder that does not exist has none.
+    fn list(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> io::Result<()>;
+
+    /// A hash of what `list` would show, where that costs less than the listing.
+    #[doc(hidden)]
+    fn listing_hash(&self, _folder: &str) -> Option<u128> {
+        None
+    }
 
     /// The first `limit` bytes of a file, or `None` if there is no file.
     fn read(&self, path: &str, limit: u64) -> io::Result<Option<Vec<u8>>>;

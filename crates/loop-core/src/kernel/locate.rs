@@ -2,7 +2,7 @@
 
 use super::codes::Code;
 use super::error::Refusal;
-use super::files::{Files, Kind};
+use super::files::{Files, Kind, entries};
 use super::path;
 use super::protocol::{self, Protocol};
 
@@ -104,11 +104,11 @@ fn search_below(
 
 /// The visible folders in a folder, by name. One that cannot be listed has none.
 pub(crate) fn subfolders(files: &dyn Files, folder: &str) -> Vec<String> {
-    let mut entries = files.list(folder).unwrap_or_default();
+    let mut entries = entries(files, folder).unwrap_or_default();
     entries.retain(|e| {
         e.kind == Kind::Folder && !e.name.starts_with('.') && !NEVER_SEARCHED.contains(&&*e.name)
     });
-    entries.sort();
+
     entries.iter().map(|entry| path::join(folder, &entry.name)).collect()
 }
 

@@ -5,11 +5,12 @@ use std::io;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::change::Write;
 use super::digest::{Fingerprint, sha256};
 use super::error::Refusal;
-use super::files::{Entry, Files, Kind};
+use super::files::{Files, Kind};
 use super::path;
 use crate::text::json;
 
@@ -18,8 +19,40 @@ const SAVED_FORMAT: u32 = 1;
 /// Files in memory. Like git, it keeps no empty folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MemoryFiles {
-    /// Each folder's entries by name: a file's bytes, or `None` for a folder.
-    folders: BTreeMap<String, BTreeMap<String, Option<Vec<u8>>>>,
+    folders: BTreeMap<String, Listing>,
+}
+
+/// A file's bytes, or `None` for a folder.
+type Node = Option<Vec<u8>>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Listing {
+    entries: BTreeMap<String, Node>,
+    /// The XOR of the entries' hashes, so that each change updates it in one step.
+    hash: u128,
+}
+
+impl Listing {
+    fn insert(&mut self, name: &str, node: Node) {
+        match self.entries.get_mut(name) {
+            Some(old) if old.is_some() == node.is_some() => *old = node,
+            _ => {
+                self.remove(name);
+                self.toggle(name, &node);
+                self.entries.insert(name.to_owned(), node);
+            }
+        }
+    }
+
+    fn remove(&mut self, name: &str) -> Option<Node> {
+        self.entries.remove(name).inspect(|node| self.toggle(name, node))
+    }
+
+    fn toggle(&mut self, name: &str, node: &Node) {
+        let digest =
+            Sha256::new_with_prefix([u8::from(node.is_some())]).chain_update(name).finalize();
+        self.hash ^= u128::from_le_bytes(std::array::from_fn(|index| digest[index]));
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,7 +81,7 @@ impl MemoryFiles {
     /// A file's bytes.
     pub fn get(&self, path: &str) -> Option<&[u8]> {
         let (folder, name) = split(path);
-        self.folders.get(folder)?.get(name)?.as_deref()
+        self.folders.get(folder)?.entries.get(name)?.as_deref()
     }
 
     /// Writes a file, as an agent would by hand.
@@ -56,12 +89,11 @@ impl MemoryFiles {
         let path = path::resolve("", path);
         let (mut path, mut content) = (path.as_str(), Some(content.into()));
         while let Some(folder) = path::parent(path) {
-            let name = path::file_name(path).to_owned();
-            if let Some(entries) = self.folders.get_mut(folder) {
-                entries.insert(name, content);
-                return;
+            let name = path::file_name(path);
+            if let Some(listing) = self.folders.get_mut(folder) {
+                return listing.insert(name, content);
             }
-            self.folders.insert(folder.to_owned(), BTreeMap::from([(name, content.take())]));
+            self.folders.entry(folder.to_owned()).or_default().insert(name, content.take());
             path = folder;
         }
     }
@@ -74,9 +106,9 @@ impl MemoryFiles {
 
     fn unlink(&mut self, path: &str) -> Option<Vec<u8>> {
         let (folder, name) = split(path);
-        let entries = self.folders.get_mut(folder)?;
-        let content = entries.remove(name)?;
-        if entries.is_empty() {
+        let listing = self.folders.get_mut(folder)?;
+        let content = listing.remove(name)?;
+        if listing.entries.is_empty() {
             self.folders.remove(folder);
             self.unlink(folder);
         }
@@ -85,8 +117,8 @@ impl MemoryFiles {
 
     /// Every file's path and bytes, folder by folder.
     pub fn iter(&self) -> impl Iterator<Item = (String, &[u8])> {
-        self.folders.iter().flat_map(|(folder, entries)| {
-            entries.iter().filter_map(move |(name, content)| {
+        self.folders.iter().flat_map(|(folder, listing)| {
+            listing.entries.iter().filter_map(move |(name, content)| {
                 Some((path::join(folder, name), content.as_deref()?))
             })
         })
@@ -126,7 +158,7 @@ impl MemoryFiles {
         Ok(())
     }
 
-    /// The files as UTF-8 JSON, which [`restore`](Self::restore) reads in every later release.
+    /// The files as UTF-8 JSON, which [`from_saved`](Self::from_saved) reads in every later release.
     pub fn save(&self) -> Vec<u8> {
         let content = |bytes: &[u8]| match str::from_utf8(bytes) {
             Ok(text) => Content::Text(text.to_owned()),
@@ -137,7 +169,7 @@ impl MemoryFiles {
     }
 
     /// The files that [`save`](Self::save) wrote.
-    pub fn restore(saved: &[u8]) -> Result<Self, Refusal> {
+    pub fn from_saved(saved: &[u8]) -> Result<Self, Refusal> {
         let damaged = |cause: String| Refusal::unreadable("the saved state", cause);
         let saved: Saved = serde_json::from_slice(saved).map_err(|e| damaged(e.to_string()))?;
         if saved.format != SAVED_FORMAT {
@@ -158,12 +190,17 @@ impl MemoryFiles {
 }
 
 impl Files for MemoryFiles {
-    fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
-        let entries = self.folders.get(folder).into_iter().flatten();
-        let kind = |content: &Option<_>| if content.is_some() { Kind::File } else { Kind::Folder };
-        Ok(entries
-            .map(|(name, content)| Entry { name: name.clone(), kind: kind(content) })
-            .collect())
+    fn list(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> io::Result<()> {
+        for (name, content) in
+            self.folders.get(folder).into_iter().flat_map(|listing| &listing.entries)
+        {
+            visit(name, if content.is_some() { Kind::File } else { Kind::Folder });
+        }
+        Ok(())
+    }
+
+    fn listing_hash(&self, folder: &str) -> Option<u128> {
+        Some(self.folders.get(folder).map_or(0, |listing| listing.hash))
     }
 
     fn read(&self, path: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {

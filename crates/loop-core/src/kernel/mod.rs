@@ -9,6 +9,7 @@ pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod finding;
 pub(crate) mod locate;
+pub(crate) mod memo;
 pub(crate) mod memory;
 pub(crate) mod name;
 pub(crate) mod path;
@@ -23,9 +24,13 @@ use draft::Draft;
 use error::{Error, Result};
 use files::Files;
 use locate::{Location, locate};
+use memo::Memo;
 use time::Timestamp;
 
 /// What the host knows besides the files.
+///
+/// A context and its clones remember how the latest records parsed, by content. Reusing one is
+/// therefore quicker than making one for each command, and changes no answer.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Context {
@@ -38,12 +43,19 @@ pub struct Context {
     pub dir: String,
     /// The loop to act on, relative to the project. Without one it is looked for from `dir`.
     pub location: Option<Location>,
+    pub(crate) memo: Memo,
 }
 
 impl Context {
     /// A command given at the project's root at this time.
     pub fn at(now: Timestamp) -> Self {
-        Self { now, time_overridden: false, dir: String::new(), location: None }
+        Self {
+            now,
+            time_overridden: false,
+            dir: String::new(),
+            location: None,
+            memo: Memo::default(),
+        }
     }
 }
 

@@ -20,6 +20,10 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 
 /// Where `path` leads from `base`, without `.`, `..` or backslashes.
 pub(crate) fn resolve(base: &str, path: &str) -> String {
+    let is_plain = |part: &[u8]| !matches!(part, b"" | b"." | b"..") && !part.contains(&b'\\');
+    if base.is_empty() && path.as_bytes().split(|byte| *byte == b'/').all(is_plain) {
+        return path.to_owned();
+    }
     let path = path.replace('\\', "/");
     let whole = if is_absolute(&path) { path } else { join(base, &path) };
     let root = &whole[..whole.len() - whole.trim_start_matches('/').len()];
@@ -35,9 +39,15 @@ pub(crate) fn resolve(base: &str, path: &str) -> String {
     [root, &parts.join("/")].concat()
 }
 
+/// Quicker than `rsplit_once` on names this short, and every read in memory asks.
+fn split_last(path: &str) -> Option<(&str, &str)> {
+    let at = path.bytes().rposition(|byte| byte == b'/')?;
+    Some((&path[..at], &path[at + 1..]))
+}
+
 /// The folder above, or `None` at the top.
 pub(crate) fn parent(path: &str) -> Option<&str> {
-    match path.rsplit_once('/') {
+    match split_last(path) {
         Some((_, "")) => None,
         Some((folder, _)) if folder.is_empty() || folder.ends_with(':') => {
             path.get(..=folder.len())
@@ -48,7 +58,7 @@ pub(crate) fn parent(path: &str) -> Option<&str> {
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    split_last(path).map_or(path, |(_, name)| name)
 }
 
 /// The rest of `path` below `folder`: empty for the folder itself, `None` outside it.

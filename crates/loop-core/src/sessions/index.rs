@@ -1,5 +1,7 @@
 //! Which sessions exist, under whatever names their folders have.
 
+use std::sync::Arc;
+
 use crate::flags::{Flag, Place};
 use crate::frame::Frame;
 use crate::kernel::draft::Draft;
@@ -8,69 +10,106 @@ use crate::kernel::path;
 use crate::station::layout::{FLAGS, SESSIONS, session_folder, session_number};
 use crate::{Finding, Kind};
 
-#[derive(Default)]
+const AREAS: [&str; 2] = [FLAGS, SESSIONS];
+
 pub(super) struct Index {
-    pub numbers: Vec<u32>,
-    /// Session folders whose names are not the usual ones, with their area.
-    odd_folders: Vec<(u32, &'static str, String)>,
+    names: Arc<Names>,
     /// Signals that lie directly in `flags/`.
     pub loose: Vec<Flag>,
     pub notes: Vec<Finding>,
 }
 
-fn is_usual(name: &str) -> bool {
-    name.strip_prefix("session_")
-        .is_some_and(|digits| digits.len() == 3 || (digits.len() > 3 && !digits.starts_with('0')))
+/// What the listings of the two areas show.
+#[derive(Clone, Default)]
+struct Names {
+    numbers: Vec<u32>,
+    /// Session folders whose names are not the usual ones, with their area.
+    odd_folders: Vec<(u32, &'static str, String)>,
+    loose_files: Vec<String>,
+}
+
+/// The number in a name as the library writes it. A listing asks this of every session.
+fn usual_number(name: &str) -> Option<u32> {
+    let digits = name.as_bytes().strip_prefix(b"session_")?;
+    let is_padded = digits.len() == 3 || ((4..=9).contains(&digits.len()) && digits[0] != b'0');
+    let append =
+        |number, digit: &u8| digit.is_ascii_digit().then(|| number * 10 + u32::from(digit - b'0'));
+    is_padded.then(|| digits.iter().try_fold(0, append))?
+}
+
+impl Names {
+    /// They are listed again unless the host can show that both listings are as they were.
+    fn read(draft: &Draft) -> Result<Arc<Self>> {
+        match AREAS.map(|area| draft.files.listing_hash(&draft.in_loop(area))) {
+            [Some(flags), Some(sessions)] => {
+                let hashes = [flags, sessions].map(u128::to_le_bytes);
+                draft.context.memo.parsed(hashes.as_flattened(), || Self::list(draft))
+            }
+            _ => Self::list(draft).map(Arc::new),
+        }
+    }
+
+    fn list(draft: &Draft) -> Result<Self> {
+        let mut names = Self::default();
+        for area in AREAS {
+            draft
+                .files
+                .list(&draft.in_loop(area), &mut |name, kind| names.add(area, name, kind))?;
+        }
+        names.sort();
+        Ok(names)
+    }
+
+    fn add(&mut self, area: &'static str, name: &str, kind: Kind) {
+        let may_be_folder = |_: &u32| kind != Kind::File;
+        if let Some(number) = usual_number(name).filter(may_be_folder) {
+            self.numbers.push(number);
+        } else if let Some(number) = session_number(name).filter(may_be_folder) {
+            self.numbers.push(number);
+            self.odd_folders.push((number, area, name.to_owned()));
+        } else if area == FLAGS && kind != Kind::Folder {
+            self.loose_files.push(name.to_owned());
+        }
+    }
+
+    fn sort(&mut self) {
+        self.numbers.sort();
+        self.numbers.dedup();
+        self.odd_folders.sort();
+        self.loose_files.sort();
+    }
 }
 
 impl Index {
     pub fn read(draft: &Draft, frame: &Frame) -> Result<Self> {
-        let mut index = Self::default();
-        let mut loose_files = Vec::new();
-        for area in [FLAGS, SESSIONS] {
-            let folder = draft.in_loop(area);
-            for entry in draft.files.list(&folder)? {
-                match session_number(&entry.name).filter(|_| entry.kind != Kind::File) {
-                    Some(number) => {
-                        index.numbers.push(number);
-                        index.odd_folders.extend(
-                            (!is_usual(&entry.name))
-                                .then(|| (number, area, path::join(&folder, &entry.name))),
-                        );
-                    }
-                    None if area == FLAGS && entry.kind != Kind::Folder => {
-                        loose_files.push(path::join(&folder, &entry.name))
-                    }
-                    None => {}
-                }
-            }
-        }
-        loose_files.sort();
+        let (mut names, mut loose, mut notes) = (Names::read(draft)?, Vec::new(), Vec::new());
         let reviewers: Vec<_> = frame.terms().reviewers().cloned().collect();
-        for path in &loose_files {
+        for name in &names.loose_files {
             let place = Place {
-                path,
+                path: &draft.in_loop(&path::join(FLAGS, name)),
                 session: None,
                 reviewers: &reviewers,
                 loop_id: frame.loop_id(),
                 needs_labels: false,
             };
-            index.loose.extend(super::load::read_signals(draft, &place, &mut index.notes));
+            loose.extend(super::load::read_signals(draft, &place, &mut notes));
         }
-        index.numbers.extend(index.loose.iter().map(|flag| flag.session));
-        index.numbers.sort();
-        index.numbers.dedup();
-        index.odd_folders.sort();
-        Ok(index)
+        if !loose.is_empty() {
+            let names = Arc::make_mut(&mut names);
+            names.numbers.extend(loose.iter().map(|flag| flag.session));
+            names.sort();
+        }
+        Ok(Self { names, loose, notes })
+    }
+
+    pub fn numbers(&self) -> &[u32] {
+        &self.names.numbers
     }
 
     /// A session's folders in an area: any with an unusual name, then the usual one.
     pub fn folders(&self, draft: &Draft, area: &str, number: u32) -> Vec<String> {
-        let odd = self
-            .odd_folders
-            .iter()
-            .filter(|(n, a, _)| (*n, *a) == (number, area))
-            .map(|(.., folder)| folder.clone());
+        let odd = self.names.odd_folders.iter().filter(|(n, a, _)| (*n, *a) == (number, area));
+        let odd = odd.map(|(.., name)| draft.in_loop(&path::join(area, name)));
         odd.chain([session_folder(draft, area, number)]).collect()
     }
 }

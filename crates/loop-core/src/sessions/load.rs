@@ -9,8 +9,8 @@ use crate::kernel::name::Agent;
 use crate::kernel::path::{self, file_name};
 use crate::station::layout::*;
 use crate::text::markdown::has_substance;
-use crate::text::words::{has_any, same};
-use crate::{Code, Entry, Error, Finding, Kind};
+use crate::text::words::{has_any, is_any, same};
+use crate::{Code, Error, Finding, Kind};
 
 const LEFTOVERS: &[&str] =
     &[".tmp", ".bak", ".swp", ".lock", ".part", ".orig", "~", "readme.md", "thumbs.db"];
@@ -22,7 +22,9 @@ pub(super) fn read_signals(draft: &Draft, place: &Place, notes: &mut Vec<Finding
         return Vec::new();
     }
     let finding = match draft.bytes(place.path, SMALL_RECORD) {
-        Ok(bytes) => return flags::read_file(place, &bytes.unwrap_or_default(), notes),
+        Ok(bytes) => {
+            return flags::read_file(place, &bytes.unwrap_or_default(), &draft.context.memo, notes);
+        }
         Err(Error::Refused(refusal)) => Finding::from(refusal),
         Err(Error::Io(cause)) => Finding::new(
             Code::Unreadable,
@@ -40,14 +42,13 @@ pub(super) fn read_signals(draft: &Draft, place: &Place, notes: &mut Vec<Finding
 fn files_in(draft: &Draft, folders: &[String]) -> Result<Vec<String>> {
     let mut files = Vec::new();
     for folder in folders {
-        let is_file = |entry: &Entry| entry.kind != Kind::Folder;
-        files.extend(
-            draft
-                .list(folder)?
-                .into_iter()
-                .filter(is_file)
-                .map(|entry| path::join(folder, &entry.name)),
-        );
+        let first = files.len();
+        draft.files.list(folder, &mut |name, kind| {
+            if kind != Kind::Folder && !name.starts_with('.') {
+                files.push(path::join(folder, name));
+            }
+        })?;
+        files[first..].sort_unstable();
     }
     Ok(files)
 }
@@ -55,10 +56,7 @@ fn files_in(draft: &Draft, folders: &[String]) -> Result<Vec<String>> {
 /// Outside `flags/`, only a file's name says that it is meant as a signal.
 fn is_named_as_signal(path: &str) -> bool {
     let name = file_name(path);
-    if [REPORT, PROPOSAL, ANALYSIS, REQUESTS, REVIEW_FLAGS, DECISION]
-        .iter()
-        .any(|record| same(record, name))
-    {
+    if is_any(name, &[REPORT, PROPOSAL, ANALYSIS, REQUESTS, REVIEW_FLAGS, DECISION]) {
         return false;
     }
     has_any(&name.replace('.', " "), &["flag", "signal", "signals"]) || {
@@ -101,6 +99,8 @@ impl Loop {
         };
 
         let flag_files = files_in(draft, &self.index.folders(draft, FLAGS, number))?;
+        // Room for the signals that a step adds, too.
+        session.flags.reserve(flag_files.len() + 3);
         for path in flag_files.iter().chain(records.iter().filter(|path| is_named_as_signal(path)))
         {
             session.flags.extend(read_signals(draft, &place(path, false), &mut session.notes));

@@ -41,7 +41,7 @@ impl Loop {
 
     /// Every number that has a folder or a signal, ascending.
     pub fn numbers(&self) -> &[u32] {
-        &self.index.numbers
+        self.index.numbers()
     }
 
     /// What is wrong with records that belong to no session.

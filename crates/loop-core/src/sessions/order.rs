@@ -8,6 +8,7 @@ use crate::Timestamp;
 use crate::commands::{Role, SignalStatus as Status};
 use crate::flags::{Flag, Link};
 use crate::kernel::name::Agent;
+use crate::station::layout::session_name;
 use crate::text::dates::Stamp;
 
 /// A session as it stood at one of its signals, or as it stands now.
@@ -112,8 +113,8 @@ impl Session {
     /// Gives each agent one spelling and each signal one entry, then resolves the links and sorts.
     pub(super) fn put_in_order(&mut self, reviewers: &[Agent]) {
         let mut flags = std::mem::take(&mut self.flags);
-        flags.sort_by_key(|flag| !flag.is_sealed());
         if flags.iter().any(|flag| !flag.is_sealed()) {
+            flags.sort_by_key(|flag| !flag.is_sealed());
             flags = merged(respelt(flags, reviewers));
         }
         // A signal with no time goes after the last timed one that usually precedes it.
@@ -126,7 +127,7 @@ impl Session {
                 .iter_mut()
                 .for_each(|latest| *latest = time(flag).max(*latest));
         }
-        flags.sort_by_key(|flag| {
+        flags.sort_by_cached_key(|flag| {
             (time(flag).or(latest_by_rank[usize::from(flag.rank())]), flag.rank())
         });
 
@@ -136,7 +137,7 @@ impl Session {
             .flat_map(|(index, flag)| flag.found.files.iter().map(move |file| (file, index)))
             .collect();
         files.sort_by_key(|(file, _)| &file.path);
-        let own_folder = format!("/session_{:03}/", self.number);
+        let is_own = |link: &Link| link.path.contains(&format!("/{}/", session_name(self.number)));
         let mut named = vec![Vec::new(); flags.len()];
         for (index, flag) in flags.iter().enumerate() {
             for link in &flag.follows {
@@ -144,28 +145,28 @@ impl Session {
                     .binary_search_by_key(&&link.path, |(file, _)| &file.path)
                     .map(|at| files[at]);
                 named[index].extend(found.map(|(_, earlier)| earlier));
-                self.is_intact &=
-                    found.map_or(!link.path.contains(&own_folder), |(file, _)| file == link);
+                self.is_intact &= found.map_or_else(|_| !is_own(link), |(file, _)| file == link);
             }
         }
         let order = named_first(&named);
         let mut place = vec![0; order.len()];
         order.iter().enumerate().for_each(|(new, old)| place[*old] = new);
-        let mut placed: Vec<_> = flags
-            .into_iter()
-            .zip(named)
-            .enumerate()
-            .map(|(old, (mut flag, named))| {
-                flag.found.after = named
-                    .iter()
-                    .map(|earlier| place[*earlier])
-                    .filter(|earlier| *earlier < place[old])
-                    .collect();
-                (place[old], flag)
-            })
-            .collect();
-        placed.sort_by_key(|(new, _)| *new);
-        self.flags = placed.into_iter().map(|(_, flag)| flag).collect();
+        for ((flag, named), own) in flags.iter_mut().zip(named).zip(&place) {
+            flag.found.after = named
+                .into_iter()
+                .map(|earlier| place[earlier])
+                .filter(|earlier| earlier < own)
+                .collect();
+        }
+        // Flags are large, so each is moved at most once.
+        for index in 0..flags.len() {
+            while place[index] != index {
+                let new = place[index];
+                flags.swap(index, new);
+                place.swap(index, new);
+            }
+        }
+        self.flags = flags;
     }
 }
 

@@ -34,12 +34,11 @@ impl Position {
             this.lost_after(draft, current.as_ref())?.iter().fold(totals, Totals::plus_spending);
         let limits = this.frame.terms().limits;
         let spent = totals.spent(&this.frame, Some(draft.now));
-        let (state, cause) = match &current {
-            Some(session) if !session.is_closed() => None,
-            _ => halt(draft, this, current.as_ref())?
-                .or_else(|| Some((State::Exhausted, limits.exhausted(&spent, "sessions")?))),
-        }
-        .unwrap_or((State::Running, String::new()));
+        let exhausted =
+            || limits.exhausted(&spent, "sessions").filter(|_| is_between(current.as_ref()));
+        let (state, cause) = Self::halt(draft, this, current.as_ref())?
+            .or_else(|| Some((State::Exhausted, exhausted()?)))
+            .unwrap_or((State::Running, String::new()));
         Ok(Self { current, totals, budget: limits.report(&spent), state, cause })
     }
 
@@ -53,12 +52,13 @@ impl Position {
         this: &Loop,
         last: Option<&Session>,
     ) -> Result<Option<(State, String)>> {
-        if last.is_some_and(|session| !session.is_closed()) {
-            Ok(None)
-        } else {
-            halt(draft, this, last)
-        }
+        if is_between(last) { halt(draft, this, last) } else { Ok(None) }
     }
+}
+
+/// An open session may always finish, so only between sessions can the loop be held.
+fn is_between(last: Option<&Session>) -> bool {
+    last.is_none_or(Session::is_closed)
 }
 
 fn halt(draft: &Draft, this: &Loop, last: Option<&Session>) -> Result<Option<(State, String)>> {

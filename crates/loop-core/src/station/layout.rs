@@ -1,7 +1,10 @@
 //! The names in a loop's folder.
 
+use crate::commands::{Role, SignalStatus};
+use crate::flags::flag_name;
 use crate::kernel::draft::{Draft, SMALL_RECORD};
 use crate::kernel::locate::holds;
+use crate::kernel::name::Agent;
 use crate::kernel::path;
 use crate::text::{self, json, words};
 use crate::{Files, Location, Protocol};
@@ -40,13 +43,24 @@ pub(crate) const REPAIR_NOTE: &str = "repair_decision.md";
 pub(crate) const RESTORE_MANIFEST: &str = "restore_manifest.json";
 pub(crate) const CANDIDATES: &str = "measured_candidates.json";
 
+/// A session's number as names hold it.
+pub(crate) fn padded(number: u32) -> String {
+    format!("{number:03}")
+}
+
 pub(crate) fn session_name(number: u32) -> String {
-    format!("session_{number:03}")
+    ["session_", &padded(number)].concat()
 }
 
 /// A session's folder under `flags`, `sessions` or `reviews`.
 pub(crate) fn session_folder(draft: &Draft, area: &str, number: u32) -> String {
-    draft.in_loop(&format!("{area}/session_{number:03}"))
+    draft.in_loop(&[area, "/session_", &padded(number)].concat())
+}
+
+/// Where a review goes: under the name of the flag that stands for it.
+pub(crate) fn review_path(draft: &Draft, reviewer: &Agent, session: u32, role: Role) -> String {
+    let name = flag_name(reviewer, session, role, SignalStatus::Done);
+    format!("{}/{name}.md", session_folder(draft, REVIEWS, session))
 }
 
 /// The number in `session_007`, `Session-7`, `s7` or `007`.

@@ -3,7 +3,7 @@
 use super::layout::*;
 use super::status::stage;
 use crate::commands::{Next, Role, SignalStatus as Status};
-use crate::flags::{flag_name, is_review_role};
+use crate::flags::is_review_role;
 use crate::gates::{self, Gate};
 use crate::kernel::draft::Draft;
 use crate::kernel::error::Result;
@@ -254,11 +254,7 @@ impl Turn<'_> {
         );
         Ok(NextReply {
             read: self.existing(read.collect())?,
-            write: vec![format!(
-                "{}/{}.md",
-                session_folder(self.draft, REVIEWS, number),
-                flag_name(&request.agent, number, request.role, Status::Done)
-            )],
+            write: vec![review_path(self.draft, &request.agent, number, request.role)],
             deadline: seat.deadline(),
             ..self.step(
                 Action::Review,

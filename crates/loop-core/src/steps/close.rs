@@ -3,15 +3,15 @@
 use super::{Step, excerpt, filled};
 use crate::commands::{Decide, Decision, Role, SignalStatus as Status};
 use crate::flags::Flag;
-use crate::gates::{self, Gate, Seat, Standing};
+use crate::gates::{self, Gate, Past, Seat, Standing};
 use crate::kernel::draft::Draft;
 use crate::kernel::error::{Result, require};
 use crate::kernel::name::{Agent, check_name};
 use crate::replies::StepReply;
-use crate::sessions::{Position, Verdict};
+use crate::sessions::{Position, Totals, Verdict};
 use crate::station::layout::*;
 use crate::text::markdown::{inline, quote};
-use crate::{Code, evidence, summaries, variants};
+use crate::{evidence, summaries, variants};
 
 pub(crate) fn decide(draft: &mut Draft, command: &Decide) -> Result<StepReply> {
     let Decide {
@@ -63,11 +63,7 @@ pub(crate) fn decide(draft: &mut Draft, command: &Decide) -> Result<StepReply> {
     require!(verdict.reason.is_some() || !verdict.asks_user(), "{decision} needs a reason");
     step.admit()?;
     if verdict.reason.is_none() {
-        step.refuse(
-            Code::MissingArtifact,
-            format!("{path} is absent, blank or only headings"),
-            "Write the file, or give its text with --reason.",
-        );
+        step.refusals.push(gates::blank_file(&path, "reason"));
     }
     step.ensure_running(Role::Supervisor);
     let status = match decision {
@@ -144,10 +140,10 @@ impl Step<'_, '_> {
         flag.see_also.extend([ROLLING, LEDGER, HANDOFF].map(|name| self.draft.in_loop(name)));
         flag.next_agent = vec![self.agent.clone()];
         let index = self.session.push(flag);
-        self.load_past()?;
-        let before = self.past.as_ref().map(|past| past.totals.clone()).unwrap_or_default();
+        let totals = Totals::before(self.draft, &self.this, self.session.number)?;
         self.session.flags[index].totals =
-            Some(before.plus(self.draft, &self.this.frame, &self.session)?);
+            Some(totals.clone().plus(self.draft, &self.this.frame, &self.session)?);
+        self.past = Some(Past { left_open: None, totals });
         Ok(gate)
     }
 

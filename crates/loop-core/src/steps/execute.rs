@@ -32,8 +32,7 @@ pub(crate) fn start(draft: &mut Draft, command: &Start) -> Result<StepReply> {
     }
     step.admit()?;
 
-    let Position { current, totals, state, cause, .. } =
-        Position::after(step.draft, &step.this, step.current().cloned())?;
+    let Position { current, totals, state, cause, .. } = step.position()?;
     let next = step.this.next_number(step.draft, current.as_ref())?;
     let number =
         command.session.filter(|wanted| current.is_none() && *wanted > next).unwrap_or(next);
@@ -72,7 +71,7 @@ pub(crate) fn start(draft: &mut Draft, command: &Start) -> Result<StepReply> {
     step.past = Some(Past::new(current.as_ref(), &step.session, totals));
     step.check()?;
 
-    step.this.frame.contract.set_current_session(number);
+    step.this.frame.contract_mut().set_current_session(number);
     step.this.frame.contract.write(step.draft)?;
     if !current.is_some_and(|last| last.is_worker(&step.agent)) {
         summaries::enrol(step.draft, &[(&step.agent, "EXECUTOR, SUPERVISOR", "")])?;

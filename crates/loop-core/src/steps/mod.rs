@@ -159,18 +159,8 @@ impl<'d, 'a> Step<'d, 'a> {
         self.settle()
     }
 
-    fn load_past(&mut self) -> Result<()> {
-        if self.past.is_none() {
-            self.past = Some(Past {
-                left_open: None,
-                totals: Totals::before(self.draft, &self.this, self.session.number)?,
-            });
-        }
-        Ok(())
-    }
-
     /// The session's own errors that `repair` would mend.
-    fn faults_to_repair(&mut self) -> Result<Vec<Fault>> {
+    fn faults_to_repair(&self) -> Result<Vec<Fault>> {
         let previous = self.this.before(self.draft, self.session.number)?;
         let past = Past::new(
             previous.as_ref(),

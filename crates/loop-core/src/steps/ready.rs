@@ -2,13 +2,13 @@
 
 use super::{Step, filled};
 use crate::commands::{Ready, Role, SignalStatus as Status};
-use crate::flags::{Flag, flag_name};
+use crate::flags::Flag;
 use crate::kernel::draft::Draft;
 use crate::kernel::error::{Result, require};
 use crate::kernel::name::Agent;
 use crate::replies::StepReply;
 use crate::sessions::Request;
-use crate::station::layout::{ANALYSIS, PROPOSAL, REPORT, REQUESTS, REVIEWS, session_folder};
+use crate::station::layout::{ANALYSIS, PROPOSAL, REPORT, REQUESTS, review_path};
 use crate::text::markdown::inline;
 use crate::{gates, summaries, variants};
 
@@ -102,19 +102,15 @@ impl Step<'_, '_> {
         let (profile, model) =
             (or(&command.profile, "scientific reviewer"), or(&command.model, "any"));
         let reason = or(&command.reason, "an independent check before the decision");
-        let folder = session_folder(self.draft, REVIEWS, flag.session);
+
         let mut text = String::from(
             "| Reviewer | Role | Required | Profile | Model | Expected output |\n|---|---|---|---|---|---|\n",
         );
         for Request { agent, role, required, .. } in &flag.requests {
-            let (output, required) = (
-                flag_name(agent, flag.session, *role, Status::Done),
-                if *required { "yes" } else { "no" },
-            );
-            text += &format!(
-                "| {agent} | {role} | {required} | {profile} | {model} | {}/{output}.md |\n",
-                inline(&folder)
-            );
+            let output = inline(&review_path(self.draft, agent, flag.session, *role));
+            let required = if *required { "yes" } else { "no" };
+            text +=
+                &format!("| {agent} | {role} | {required} | {profile} | {model} | {output} |\n");
         }
         text += &format!(
             "\n- Session: {:03}\n- Reason: {reason}\n- Timeout policy: {}\n",

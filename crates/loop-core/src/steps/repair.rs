@@ -29,12 +29,7 @@ pub(crate) fn repair(draft: &mut Draft, command: &Repair) -> Result<StepReply> {
         return Ok(reply);
     }
     step.admit()?;
-    if faults.is_empty() {
-        step.out_of_order(format!(
-            "session {} has no fault of order to repair",
-            step.session.number
-        ));
-    }
+    step.needs_faults(&faults);
     let reason = Some(excerpt(&command.reason));
     let since_repair =
         step.session.flags.iter().rev().take_while(|flag| flag.status != Status::Repaired);
@@ -75,8 +70,21 @@ pub(crate) fn repair(draft: &mut Draft, command: &Repair) -> Result<StepReply> {
 }
 
 impl Step<'_, '_> {
+    /// VIOLATION and REPAIRED, given as single signals, need a fault as `repair` does.
+    pub(super) fn check_needs_repair(&mut self) -> Result<()> {
+        self.needs_faults(&self.faults_to_mend()?);
+        Ok(())
+    }
+
+    fn needs_faults(&mut self, faults: &[String]) {
+        if faults.is_empty() {
+            let number = self.session.number;
+            self.out_of_order(format!("session {number} has no fault of order to repair"));
+        }
+    }
+
     /// What a repair of this session would mend, in words.
-    pub(super) fn faults_to_mend(&mut self) -> Result<Vec<String>> {
+    fn faults_to_mend(&self) -> Result<Vec<String>> {
         let mut faults: Vec<_> =
             self.faults_to_repair()?.iter().map(|fault| fault.refusal.to_string()).collect();
         if self.is_late() && self.session.is_open() {

@@ -1,15 +1,15 @@
 //! `review`: the reviewer's step.
 
 use super::{Step, excerpt, filled};
-use crate::Code;
+
 use crate::commands::{Review, Role, SignalStatus as Status};
-use crate::flags::{Flag, flag_name};
+use crate::flags::Flag;
 use crate::gates;
 use crate::kernel::draft::Draft;
 use crate::kernel::error::{Result, require};
 use crate::replies::StepReply;
-use crate::sessions::Session;
-use crate::station::layout::{BRIEF, REVIEWS, ROLLUP, TREND, session_folder};
+
+use crate::station::layout::{BRIEF, REVIEWS, ROLLUP, TREND, review_path, session_folder};
 use crate::summaries::{self, Conclusion};
 use crate::text::markdown::{has_substance, inline};
 
@@ -31,13 +31,11 @@ pub(crate) fn review(draft: &mut Draft, command: &Review) -> Result<StepReply> {
         .reviewers_signals(&step.agent)
         .find(|flag| flag.status == Status::Done && !flag.is_sealed())
         .cloned();
-    let mut flag = step.flag(role, Status::Done);
+    let (number, own) = (step.session.number, step.flag(role, Status::Done));
     let written =
-        gates::find_review(step.draft, &step.session, done_by_hand.as_ref().unwrap_or(&flag))?;
-    let name = flag_name(&step.agent, flag.session, role, Status::Done);
-    let path = written.clone().unwrap_or_else(|| {
-        format!("{}/{name}.md", session_folder(step.draft, REVIEWS, flag.session))
-    });
+        gates::find_review(step.draft, &step.session, done_by_hand.as_ref().unwrap_or(&own))?;
+    let path =
+        written.clone().unwrap_or_else(|| review_path(step.draft, &step.agent, number, role));
     if command.text.as_deref().is_some_and(has_substance) {
         step.write_review(&path, command)?;
     }
@@ -50,21 +48,23 @@ pub(crate) fn review(draft: &mut Draft, command: &Review) -> Result<StepReply> {
     }
     step.admit()?;
 
-    let recommend = filled(&command.recommend).map(str::to_owned);
-    let recommend = recommend
-        .map_or_else(|| Ok::<_, crate::Error>(summaries::gist(&step.draft.prose(&path)?)), Ok)?;
+    let recommend = match filled(&command.recommend) {
+        Some(recommend) => recommend.to_owned(),
+        None => summaries::gist(&step.draft.prose(&path)?),
+    };
     let conclusion = Conclusion {
         recommend: &recommend,
         brief: filled(&command.brief),
         trend: filled(&command.trend),
         review: &path,
     };
-    summaries::after_review(step.draft, &step.agent, flag.session, &conclusion)?;
+    summaries::after_review(step.draft, &step.agent, number, &conclusion)?;
     if done_by_hand.is_some() && written.is_none() {
         return step.complete_flag(path);
     }
     step.ensure_running(role);
-    flag = step.flag(role, Status::Done);
+    // Only now, since admitting the step may have locked a frame written by hand.
+    let mut flag = step.flag(role, Status::Done);
     flag.artifacts = step.hashed(vec![path], &[])?;
     flag.see_also = [ROLLUP, TREND, BRIEF].map(|name| step.draft.in_loop(name)).into();
     flag.recommend = Some(excerpt(&recommend));
@@ -76,26 +76,17 @@ pub(crate) fn review(draft: &mut Draft, command: &Review) -> Result<StepReply> {
 impl Step<'_, '_> {
     /// Moves to the previous session if the reviewer is still on it, or is repeating its late review.
     pub(super) fn find_session_under_review(&mut self) -> Result<()> {
-        let own = |session: &'_ Session| -> Vec<Flag> {
-            let signals =
-                session.flags.iter().filter(|flag| flag.is_reviewers() && flag.agent == self.agent);
-            signals
-                .filter(|flag| flag.status == Status::Running || flag.is_result())
-                .cloned()
-                .collect()
-        };
-        if own(&self.session).is_empty()
+        let is_own = |flag: &Flag| flag.is_reviewers() && flag.agent == self.agent;
+        let has_begun = |flag: &Flag| is_own(flag) && flag.status == Status::Running;
+        let has_answered = |flag: &Flag| is_own(flag) && flag.is_result();
+        if !self.session.flags.iter().any(|flag| has_begun(flag) || has_answered(flag))
             && let Some(previous) = self.this.before(self.draft, self.session.number)?
         {
-            let signals = own(&previous);
-            let is_unanswered = !signals.is_empty() && !signals.iter().any(Flag::is_result);
+            let is_unanswered =
+                previous.flags.iter().any(has_begun) && !previous.flags.iter().any(has_answered);
             let mut after_close = previous.flags.iter().skip_while(|flag| !flag.closes());
             if is_unanswered
-                || after_close.any(|flag| {
-                    flag.is_review_result()
-                        && flag.agent == self.agent
-                        && flag.command == self.command
-                })
+                || after_close.any(|flag| has_answered(flag) && flag.command == self.command)
             {
                 self.move_to(previous.number)?;
             }
@@ -129,11 +120,7 @@ impl Step<'_, '_> {
     /// A DONE written by hand gets the review that it lacked, and no second flag.
     fn complete_flag(mut self, path: String) -> Result<StepReply> {
         if gates::is_blank(self.draft, &path)? {
-            self.refuse(
-                Code::MissingArtifact,
-                format!("{path} is absent, blank or only headings"),
-                "Write the file, or give its text with --text.",
-            );
+            self.refusals.push(gates::blank_file(&path, "text"));
         }
         self.settle()?;
         self.draft.commit_with(&path);

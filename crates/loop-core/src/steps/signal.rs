@@ -114,16 +114,6 @@ impl Step<'_, '_> {
         self.note_reviews(&gate)
     }
 
-    fn check_needs_repair(&mut self) -> Result<()> {
-        if self.faults_to_mend()?.is_empty() {
-            self.out_of_order(format!(
-                "session {} has no fault of order to repair",
-                self.session.number
-            ));
-        }
-        Ok(())
-    }
-
     /// The agent has written the decision and the summaries itself.
     fn close_by_signal(&mut self, mut flag: Flag, listed: &[String]) -> Result<()> {
         let path = gates::find_record(self.draft, &self.session, DECISION)?;

@@ -100,14 +100,12 @@ pub(crate) fn latest_of(items: &[String], most: usize) -> Option<String> {
 
 /// A table's rows with one put in, in place of any with the same first `key_cells` cells.
 fn with_row(table: &str, row: String, key_cells: usize) -> Vec<String> {
-    let key = |row: &'_ str| row.split('|').skip(1).take(key_cells).collect::<String>();
-    let number =
-        |row: &String| row.split('|').nth(1).and_then(|cell| cell.trim().parse::<u32>().ok());
-    let wanted = key(&row);
-    let old_rows =
-        table.lines().filter(|line| line.starts_with('|')).skip(2).filter(|old| key(old) != wanted);
-    let mut rows: Vec<_> = old_rows.map(str::to_owned).chain([row]).collect();
-    rows.sort_by_cached_key(number);
+    let key_length = row.split_inclusive('|').take(1 + key_cells).map(str::len).sum();
+    let is_other = |old: &&str| !old.starts_with(&row[..key_length]);
+    let old_rows = table.lines().filter(|line| line.starts_with('|')).skip(2).filter(is_other);
+    let mut rows: Vec<_> = old_rows.map(str::to_owned).collect();
+    rows.push(row);
+    rows.sort_by_cached_key(|row| row.split('|').nth(1)?.trim().parse::<u32>().ok());
     rows
 }
 

@@ -1,19 +1,31 @@
 //! Marked blocks: the only part of a Markdown file that the library rewrites.
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem;
 
 const MARK: &str = "<!-- loop-station:";
 
-fn markers(name: &str) -> (String, String) {
-    ([MARK, "begin ", name, " -->"].concat(), [MARK, "end ", name, " -->"].concat())
+/// Where each marker starts, and the rest of the text after `MARK`.
+fn marks(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    static FINDER: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new(MARK));
+    FINDER.find_iter(text.as_bytes()).map(|at| (at, &text[at + MARK.len()..]))
+}
+
+/// What follows this block's marker, if the text goes on with it.
+fn after<'a>(marked: &'a str, edge: &str, name: &str) -> Option<&'a str> {
+    marked.strip_prefix(edge)?.strip_prefix(name)?.strip_prefix(" -->")
 }
 
 /// The body lies between an end marker and the nearest begin, so a stray marker claims no prose.
 fn body(text: &str, name: &str) -> Option<Range<usize>> {
-    let (begin, end) = markers(name);
-    let first = text.find(&begin)?;
-    let stop = first + text[first..].find(&end)?;
-    Some(text[..stop].rfind(&begin)? + begin.len()..stop)
+    let mut start = None;
+    marks(text).find_map(|(at, marked)| {
+        start = after(marked, "begin ", name).map(|rest| text.len() - rest.len()).or(start);
+        after(marked, "end ", name).and(Some(start?..at))
+    })
 }
 
 pub(crate) fn get<'a>(text: &'a str, name: &str) -> Option<&'a str> {
@@ -23,26 +35,29 @@ pub(crate) fn get<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 /// The text with the block replaced, or added at the end.
 pub(crate) fn set(text: &str, name: &str, new_body: &str) -> String {
     // A marker in users' text would end the block early.
-    let new_body = new_body.trim_end().replace(MARK, "&lt;!-- loop-station:");
+    let mut new_body = Cow::from(new_body.trim_end());
+    if marks(&new_body).next().is_some() {
+        new_body = new_body.replace(MARK, "&lt;!-- loop-station:").into();
+    }
     if let Some(old) = body(text, name) {
         return [&text[..old.start], "\n", &new_body, "\n", &text[old.end..]].concat();
     }
-    let (begin, end) = markers(name);
     let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
-    [text, gap, &begin, "\n", &new_body, "\n", &end, "\n"].concat()
+    [text, gap, MARK, "begin ", name, " -->\n", &new_body, "\n", MARK, "end ", name, " -->\n"]
+        .concat()
 }
 
 /// What others wrote: the text without our blocks.
 pub(crate) fn outside(mut text: &str) -> String {
     let mut others = String::new();
-    while let Some((before, marker)) = text.split_once(MARK) {
-        let name =
-            marker.lines().next().and_then(|line| line.strip_prefix("begin ")?.split_once(" -->"));
-        let next = marker.find(MARK).unwrap_or(marker.len());
-        others.push_str(before);
-        text = name
-            .and_then(|(name, _)| marker[next..].strip_prefix(&markers(name).1))
-            .unwrap_or_else(|| marker.split_once("-->").map_or(marker, |(_, rest)| rest));
+    while let Some((at, marked)) = marks(text).next() {
+        let after_block = || {
+            let (name, _) = marked.lines().next()?.strip_prefix("begin ")?.split_once(" -->")?;
+            after(marks(marked).next()?.1, "end ", name)
+        };
+        others.push_str(&text[..at]);
+        text = after_block()
+            .unwrap_or_else(|| marked.split_once("-->").map_or(marked, |(_, rest)| rest));
     }
     others + text
 }

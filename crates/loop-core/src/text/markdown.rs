@@ -124,6 +124,10 @@ pub(crate) fn inline(text: &str) -> String {
         if !line.is_empty() {
             line.push(' ');
         }
+        if !word.bytes().any(|byte| matches!(byte, b'|' | b'<')) {
+            line.push_str(word);
+            continue;
+        }
         let mut letters = word.chars().peekable();
         while let Some(letter) = letters.next() {
             match letter {

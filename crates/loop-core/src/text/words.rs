@@ -12,15 +12,12 @@ pub(crate) fn fold(text: &str) -> String {
 }
 
 pub(crate) fn same(a: &str, b: &str) -> bool {
-    // Keys are compared by the hundred in every command, and nearly all differ at once.
-    if let (Some(x), Some(y)) = (a.bytes().next(), b.bytes().next())
-        && x.is_ascii_alphanumeric()
-        && y.is_ascii_alphanumeric()
-        && !x.eq_ignore_ascii_case(&y)
-    {
-        return false;
+    // Names are compared by the hundred in every command, and nearly all differ in a plain letter.
+    match a.bytes().zip(b.bytes()).find(|(x, y)| !x.eq_ignore_ascii_case(y)) {
+        Some((x, y)) if x.is_ascii_alphanumeric() && y.is_ascii_alphanumeric() => false,
+        None if a.len() == b.len() => true,
+        _ => letters(a).eq(letters(b)),
     }
-    a == b || letters(a).eq(letters(b))
 }
 
 pub(crate) fn is_any(text: &str, options: &[&str]) -> bool {

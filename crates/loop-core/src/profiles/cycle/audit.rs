@@ -124,7 +124,7 @@ fn misnamed(draft: &Draft, config: &Config) -> Result<Vec<Finding>> {
         fold(path::file_name(config.repository.trim_end_matches('/')).trim_end_matches(".git"));
     let mut files = BTreeSet::from([in_project(draft, &config.checker.config)]);
     for place in REUSABLE_PLACES.iter().map(|place| in_project(draft, place)) {
-        files.extend(draft.files.list(&place)?.iter().map(|entry| path::join(&place, &entry.name)));
+        draft.files.list(&place, &mut |name, _| files.extend([path::join(&place, name)]))?;
     }
     let is_misnamed = |file: &String| {
         let name = fold(path::file_name(file).trim_start_matches('.'));

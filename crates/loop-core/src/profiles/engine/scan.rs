@@ -12,9 +12,10 @@ use super::{
 use crate::kernel::digest::sha256;
 use crate::kernel::draft::{Draft, LARGE_RECORD};
 use crate::kernel::error::{Result, refuse, require};
+use crate::kernel::files::{Entry, entries};
 use crate::kernel::path;
 use crate::text::{self, pattern};
-use crate::{Entry, Fingerprint, Kind, Refusal};
+use crate::{Fingerprint, Kind, Refusal};
 
 const MOST_FILES: usize = 10_000;
 /// Counts what lies in `node_modules` and caches too.
@@ -111,7 +112,7 @@ impl<'a> Survey<'a> {
         let mut survey = Self { draft, root, source, packages, findings, skipped };
         let (mut folders, mut seen) = (vec![(String::new(), Zone::Source)], 0);
         while let Some((folder, zone)) = folders.pop() {
-            let mut entries = draft.files.list(&path::join(root, &folder))?;
+            let mut entries = entries(draft.files, &path::join(root, &folder))?;
             seen += entries.len();
             let leads_to_folder = |entry: &Entry| {
                 let path = path::join(root, &path::join(&folder, &entry.name));

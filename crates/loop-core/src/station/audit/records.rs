@@ -58,7 +58,7 @@ impl Auditor<'_> {
             self.add(Finding { session: approval.session, repaired: true, ..finding });
         }
         let path = draft.in_loop(APPROVALS);
-        for approval in &frame.approvals {
+        for approval in frame.approvals.iter() {
             self.head.take_if(|head| *head == approval.sha256);
             self.links(approval.follows.iter().map(|link| (link, &*path)), approval.session)?;
             if approval.terms.as_ref().is_some_and(|terms| !approval.holds(terms)) {
