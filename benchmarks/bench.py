@@ -1,5 +1,6 @@
 """Measures both sides of each comparison in one run: `bench.py COMMAND [ROW ...]`."""
 
+import ctypes
 import itertools
 import json
 import os
@@ -23,18 +24,20 @@ from watchdog.observers import Observer
 from work import FRAME, STEPS, after, bare_session, langgraph_session, station_session
 
 COMMAND = str(Path(sys.argv[1]).resolve())
+IN_MOVED_TO, IN_ONESHOT = 0x80, 0x80000000
 # The work, what it is set beside, and the seconds that each took.
 Rows = Iterator[tuple[str, str, float, float]]
 
 
-def medians(rounds: int, *contenders: Callable[[], object]) -> list[float]:
+def medians(rounds: int, *contenders: Callable[[], object], in_a_row: int = 1) -> list[float]:
     """They take turns, so that a slow moment of the machine hits all alike."""
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(rounds):
         for contender, taken in zip(contenders, times):
-            start = time.perf_counter()
-            contender()
-            taken.append(time.perf_counter() - start)
+            for _ in range(in_a_row):
+                start = time.perf_counter()
+                contender()
+                taken.append(time.perf_counter() - start)
     return [statistics.median(taken) for taken in times]
 
 
@@ -49,8 +52,11 @@ def peak_memory(*words: object) -> str:
 
 
 def memory(_: Path) -> Rows:
-    ours, theirs = medians(100, station_session(after(0)), langgraph_session(InMemorySaver()))
-    yield "A session in memory", "LangGraph", ours, theirs
+    # Taking turns after each session, each side finds the processor's caches full of the other.
+    for turn, in_a_row in (("ten at a turn", 10), ("one at a turn", 1)):
+        sides = station_session(after(0)), langgraph_session(InMemorySaver())
+        ours, theirs = medians(100 // in_a_row, *sides, in_a_row=in_a_row)
+        yield f"A session in memory, {turn}", "LangGraph", ours, theirs
 
 
 def disk(folder: Path) -> Rows:
@@ -160,9 +166,19 @@ def waking(folder: Path) -> Rows:
         observer.schedule(handler, str(flags))
         moved.wait()
 
-    pairs = [(delay(lambda _: station.wait(agent="HARNESS")), delay(watch)) for _ in range(30)]
-    ours, theirs = (statistics.median(side) for side in zip(*pairs))
-    yield "`wait` waking", "a `watchdog` observer", ours, theirs
+    def read_inotify(flags: Path) -> None:
+        libc.inotify_add_watch(inotify, bytes(flags), IN_MOVED_TO | IN_ONESHOT)
+        # The end of the watch before is an event too.
+        while b".flag" not in os.read(inotify, 4096):
+            pass
+
+    libc = ctypes.CDLL(None)
+    inotify = libc.inotify_init()
+    waiters = (lambda _: station.wait(agent="HARNESS"), watch, read_inotify)
+    rounds = [[delay(waiter) for waiter in waiters] for _ in range(30)]
+    ours, observed, raw = (statistics.median(side) for side in zip(*rounds))
+    yield "`wait` waking", "a `watchdog` observer", ours, observed
+    yield "`wait` waking", "a raw read of inotify", ours, raw
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ static void expect(loop_station_result got, loop_station_result wanted, const ch
 
 static loop_station *locked_in_memory(void) {
     loop_station *station;
-    EXPECT(loop_station_in_memory(NULL, &station, &answer), OK, NULL);
+    EXPECT(loop_station_from_files(NULL, 0, &station, &answer), OK, NULL);
     EXPECT(loop_station_call(station, INIT, &answer), OK, "FRAME LOCKED");
     return station;
 }
@@ -40,7 +40,9 @@ static void null_pointers_are_errors(void) {
     EXPECT(loop_station_at(NULL, &other, &answer), NULL_ARGUMENT, "`dir`");
     assert(other == NULL);
     EXPECT(loop_station_open(".", NULL, &answer), NULL_ARGUMENT, "`station`");
-    EXPECT(loop_station_in_memory(NULL, NULL, &answer), NULL_ARGUMENT, "`station`");
+    EXPECT(loop_station_from_files(NULL, 1, &other, &answer), NULL_ARGUMENT, "`files`");
+    EXPECT(loop_station_from_saved(NULL, &other, &answer), NULL_ARGUMENT, "`saved`");
+    EXPECT(loop_station_export(station, NULL, &other, &answer), NULL_ARGUMENT, "`dir`");
     EXPECT(loop_station_with_time(NULL, NOW, &other, &answer), NULL_ARGUMENT, "`original`");
     EXPECT(loop_station_with_time(station, NULL, &other, &answer), NULL_ARGUMENT, "`now`");
     EXPECT(loop_station_call(NULL, INIT, &answer), NULL_ARGUMENT, "`station`");
@@ -70,7 +72,7 @@ static void bad_text_is_named(void) {
     EXPECT(loop_station_call(station, "{\"op\": \"strat\"}", &answer), REFUSED, "start");
     EXPECT(loop_station_call(station, "{\"op\": \"start\", \"agnet\": 1}", &answer), REFUSED, "agnet");
     EXPECT(loop_station_with_time(station, "soon", &other, &answer), REFUSED, "invalid_input");
-    EXPECT(loop_station_in_memory("{}", &other, &answer), REFUSED, "unreadable");
+    EXPECT(loop_station_from_saved("{}", &other, &answer), REFUSED, "unreadable");
     static char deep[100001];
     memset(deep, '[', sizeof deep - 1);
     EXPECT(loop_station_call(station, deep, &answer), REFUSED, "not JSON");
@@ -104,7 +106,7 @@ static void memory_is_saved_and_restored(void) {
     EXPECT(loop_station_write_file(station, "out/empty", NULL, 0, &answer), OK, NULL);
     assert(loop_station_save(station, &saved) == LOOP_STATION_OK);
     loop_station_free(station);
-    EXPECT(loop_station_in_memory(saved, &restored, &answer), OK, NULL);
+    EXPECT(loop_station_from_saved(saved, &restored, &answer), OK, NULL);
     loop_station_string_free(saved);
     EXPECT(loop_station_call(restored, "{\"op\": \"status\"}", &answer), OK, "Less loss");
     EXPECT(loop_station_read_file(restored, "out/weights", &content, &size, &answer), OK, NULL);

@@ -52,19 +52,20 @@ void failures_are_exceptions() {
 }
 
 void a_copy_outlives_its_original() {
-    auto original = std::make_optional(loop::Station::in_memory());
+    auto original = std::make_optional(loop::Station::from_files({{"notes", "mine"}}));
     const auto station = original->with_time(now);
     original->call("init", frame());
     original.reset();
     const std::string bytes("\0\xff", 2);
     station.write_file("weights", bytes);
-    assert(loop::Station::in_memory(station.save()).read_file("weights") == bytes);
+    assert(loop::Station::from_saved(station.save()).read_file("weights") == bytes);
+    assert(station.read_file("notes") == "mine");
+    assert(station.export_to("exported").call("audit").at("/ok") == "true");
     assert(thrown_by<loop::Error>([&] { station.read_file("absent"); }).code() == "not_found");
 }
 
 void a_wait_ends_on_request() {
-    const auto station = loop::Station::in_memory();
-    station.call("init", frame());
+    const auto station = loop::Station::in_memory(frame());
     const auto wait = [&](auto cancelled) { station.call("wait", {{"agent", "CRITIC"}}, cancelled); };
     assert(thrown_by<loop::Error>([&] { wait([] { return true; }); }).code() == "cancelled");
     assert(thrown_by<int>([&] { wait([]() -> bool { throw 7; }); }) == 7);

@@ -48,7 +48,7 @@ unsafe extern "C" fn give_up(_: *mut c_void) -> bool {
 unsafe fn restore(saved: &CStr) -> *mut Handle {
     let (mut station, mut timed) = (null_mut(), null_mut());
     unsafe {
-        answer(|out| loop_station_in_memory(saved.as_ptr(), &mut station, out));
+        answer(|out| loop_station_from_saved(saved.as_ptr(), &mut station, out));
         answer(|out| loop_station_with_time(station, NOW.as_ptr(), &mut timed, out));
         loop_station_free(station);
     }

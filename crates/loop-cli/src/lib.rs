@@ -1,4 +1,5 @@
 //! The `loop-station` command as a library, so that the Python and Node packages carry it too.
+//! Only the command is supported for other use.
 //!
 //! Subcommands and flags are derived from [`loop_core::operations`]. This crate holds no rule: it
 //! turns words into a command's fields, and the answer into text and an exit status.
@@ -32,6 +33,7 @@ const DEFAULT_REPORT: &str = "loop-report.html";
 ///
 /// `args` are the words after the program's name. The status is 0 for done, 1 for a refusal or a
 /// failed audit, 2 for wrong usage, 3 when `wait` ran out and 4 for an I/O fault.
+#[doc(hidden)]
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
     let output = match grammar::parse(&args) {

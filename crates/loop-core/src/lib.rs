@@ -34,4 +34,5 @@ pub use kernel::protocol::Protocol;
 pub use kernel::time::{Span, Timestamp};
 pub use kernel::{Context, Outcome, execute, execute_json};
 pub use profiles::{cycle, engine, phases, tasks};
+#[doc(hidden)]
 pub use station::record_schemas;

@@ -50,7 +50,7 @@ typedef struct loop_station loop_station;
 // wait off. It must return normally: no exception and no longjmp.
 typedef bool (*loop_station_cancelled)(void *context);
 
-// A file that the host lends to loop_station_execute.
+// A file that the host lends for one call.
 typedef struct loop_station_file {
   // From the project's root, with `/` between the parts.
   const char *path;
@@ -90,11 +90,6 @@ enum loop_station_result loop_station_open(const char *dir,
                                            struct loop_station **station,
                                            char **answer);
 
-// A project in memory: what loop_station_save gave, or an empty one if `saved` is NULL.
-enum loop_station_result loop_station_in_memory(const char *saved,
-                                                struct loop_station **station,
-                                                char **answer);
-
 // A second handle on the same loop, whose clock stands at `now`, such as "2026-03-02T09:00:00Z".
 // The two may be freed in either order.
 enum loop_station_result loop_station_with_time(const struct loop_station *original,
@@ -119,6 +114,25 @@ enum loop_station_result loop_station_call_until(const struct loop_station *stat
                                                  void *context,
                                                  char **answer);
 
+// A project in memory with a copy of `count` files, which need not hold a loop yet. `files` may
+// be NULL if `count` is 0.
+enum loop_station_result loop_station_from_files(const struct loop_station_file *files,
+                                                 size_t count,
+                                                 struct loop_station **station,
+                                                 char **answer);
+
+// The project in memory that loop_station_save gave.
+enum loop_station_result loop_station_from_saved(const char *saved,
+                                                 struct loop_station **station,
+                                                 char **answer);
+
+// Writes the files of an in-memory station into a folder, durably, and gives a handle on that
+// folder. A file that is there already must have the same content.
+enum loop_station_result loop_station_export(const struct loop_station *original,
+                                             const char *dir,
+                                             struct loop_station **station,
+                                             char **answer);
+
 // Applies the rules to `count` files at the time `now`, and touches no disk. The answer is
 // {"reply", "change"}, and the reply holds once the host has committed the writes in `change`.
 // `files` may be NULL if `count` is 0. A `wait` answers at once, as `next` does.
@@ -128,7 +142,7 @@ enum loop_station_result loop_station_execute(const struct loop_station_file *fi
                                               const char *command,
                                               char **answer);
 
-// Answers with all of an in-memory station, as JSON that loop_station_in_memory restores in this
+// Answers with all of an in-memory station, as JSON that loop_station_from_saved restores in this
 // and every later release.
 enum loop_station_result loop_station_save(const struct loop_station *station, char **answer);
 

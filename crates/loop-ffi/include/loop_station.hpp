@@ -69,12 +69,23 @@ public:
     std::string hint() const { return details().at("/hint"); }
 };
 
+// Contents by path.
+using Files = std::map<std::string, std::string>;
+
 namespace detail {
 
 // C would read only as far as the NUL, and act on half of the text.
 inline const char *whole(const std::string &text) {
     if (text.find('\0') != std::string::npos) throw std::invalid_argument("the text holds a NUL");
     return text.c_str();
+}
+
+inline std::vector<loop_station_file> lend(const Files &files) {
+    std::vector<loop_station_file> lent;
+    for (const auto &[path, content] : files) {
+        lent.push_back({whole(path), content.data(), content.size()});
+    }
+    return lent;
 }
 
 // Calls a C function, whose last argument is its answer.
@@ -172,11 +183,20 @@ public:
     static Station open(const std::filesystem::path &dir) {
         return make(loop_station_open, detail::whole(detail::utf8(dir)));
     }
-    // An empty project in memory.
-    static Station in_memory() { return make(loop_station_in_memory, nullptr); }
+    // Locks the frame of a station that lives in memory and touches no disk.
+    static Station in_memory(const Fields &frame) {
+        Station station = from_files();
+        station.call("init", frame);
+        return station;
+    }
+    // A project in memory with a copy of these files, which need not hold a loop yet.
+    static Station from_files(const Files &files = {}) {
+        const auto lent = detail::lend(files);
+        return make(loop_station_from_files, lent.data(), lent.size());
+    }
     // The project that save() gave.
-    static Station in_memory(const std::string &saved) {
-        return make(loop_station_in_memory, detail::whole(saved));
+    static Station from_saved(const std::string &saved) {
+        return make(loop_station_from_saved, detail::whole(saved));
     }
 
     // The same loop with its clock standing at `now`, such as "2026-03-02T09:00:00Z".
@@ -215,7 +235,10 @@ public:
         }
     }
 
-    // These three need a station in memory.
+    // These four need a station in memory. C++ reserves the word `export`.
+    Station export_to(const std::filesystem::path &dir) const {
+        return make(loop_station_export, get(), detail::whole(detail::utf8(dir)));
+    }
     std::string save() const { return detail::ask(loop_station_save, get()); }
     void write_file(const std::string &path, std::string_view content) const {
         detail::ask(loop_station_write_file, get(), detail::whole(path), content.data(),
@@ -246,13 +269,10 @@ private:
     std::shared_ptr<loop_station> handle_;
 };
 
-// The rules alone: contents by path and a time in, {"reply", "change"} out. No disk is touched.
-inline Reply execute(const std::map<std::string, std::string> &files, const std::string &now,
-                     const std::string &op, const Fields &fields = {}) {
-    std::vector<loop_station_file> lent;
-    for (const auto &[path, content] : files) {
-        lent.push_back({detail::whole(path), content.data(), content.size()});
-    }
+// The rules alone: files and a time in, {"reply", "change"} out. No disk is touched.
+inline Reply execute(const Files &files, const std::string &now, const std::string &op,
+                     const Fields &fields = {}) {
+    const auto lent = detail::lend(files);
     return Reply(detail::ask(loop_station_execute, lent.data(), lent.size(), detail::whole(now),
                              detail::whole(command(op, fields))));
 }

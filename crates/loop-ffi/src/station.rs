@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::ops::ControlFlow;
 use std::ptr;
 
-use loop_fs::{MemoryFiles, Station};
+use loop_fs::Station;
 
 use crate::boundary::{Failure, ResultCode, borrow, guard, output, text};
 use crate::json::parse_command;
@@ -16,7 +16,7 @@ pub struct Handle(pub(crate) Station);
 /// wait off. It must return normally: no exception and no longjmp.
 pub type Cancelled = Option<unsafe extern "C" fn(context: *mut c_void) -> bool>;
 
-unsafe fn hand_out(
+pub(crate) unsafe fn hand_out(
     station: *mut *mut Handle,
     answer: *mut *mut c_char,
     make: impl FnOnce() -> Result<Station, Failure>,
@@ -48,23 +48,6 @@ pub unsafe extern "C" fn loop_station_open(
     answer: *mut *mut c_char,
 ) -> ResultCode {
     unsafe { hand_out(station, answer, || Ok(Station::open(text(dir, "dir")?)?)) }
-}
-
-/// A project in memory: what loop_station_save gave, or an empty one if `saved` is NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn loop_station_in_memory(
-    saved: *const c_char,
-    station: *mut *mut Handle,
-    answer: *mut *mut c_char,
-) -> ResultCode {
-    unsafe {
-        hand_out(station, answer, || {
-            Ok(Station::in_memory(match saved.is_null() {
-                true => MemoryFiles::new(),
-                false => MemoryFiles::restore(text(saved, "saved")?.as_bytes())?,
-            }))
-        })
-    }
 }
 
 /// A second handle on the same loop, whose clock stands at `now`, such as "2026-03-02T09:00:00Z".

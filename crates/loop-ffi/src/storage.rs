@@ -4,13 +4,14 @@ use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use loop_core::{Context, MemoryFiles, execute_json};
+use loop_fs::Station;
 use serde_json::json;
 
 use crate::boundary::{Failure, ResultCode, array, borrow, guard, output, text};
 use crate::json::parse_command;
-use crate::station::Handle;
+use crate::station::{Handle, hand_out};
 
-/// A file that the host lends to loop_station_execute.
+/// A file that the host lends for one call.
 #[repr(C)]
 pub struct File {
     /// From the project's root, with `/` between the parts.
@@ -29,6 +30,57 @@ unsafe fn with_files<R>(
     unsafe { borrow(station, "station") }?.0.with_files(visit).ok_or_else(on_disk)
 }
 
+unsafe fn copied(files: *const File, count: usize) -> Result<MemoryFiles, Failure> {
+    let mut copy = MemoryFiles::new();
+    unsafe {
+        for file in array(files, count, "files")? {
+            let content = array(file.content.cast::<u8>(), file.size, "content")?;
+            copy.insert(text(file.path, "path")?, content);
+        }
+    }
+    Ok(copy)
+}
+
+/// A project in memory with a copy of `count` files, which need not hold a loop yet. `files` may
+/// be NULL if `count` is 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_from_files(
+    files: *const File,
+    count: usize,
+    station: *mut *mut Handle,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe { hand_out(station, answer, || Ok(Station::from_files(copied(files, count)?))) }
+}
+
+/// The project in memory that loop_station_save gave.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_from_saved(
+    saved: *const c_char,
+    station: *mut *mut Handle,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe {
+        hand_out(station, answer, || Ok(Station::from_saved(text(saved, "saved")?.as_bytes())?))
+    }
+}
+
+/// Writes the files of an in-memory station into a folder, durably, and gives a handle on that
+/// folder. A file that is there already must have the same content.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn loop_station_export(
+    original: *const Handle,
+    dir: *const c_char,
+    station: *mut *mut Handle,
+    answer: *mut *mut c_char,
+) -> ResultCode {
+    unsafe {
+        hand_out(station, answer, || {
+            Ok(borrow(original, "original")?.0.export(text(dir, "dir")?)?)
+        })
+    }
+}
+
 /// Applies the rules to `count` files at the time `now`, and touches no disk. The answer is
 /// {"reply", "change"}, and the reply holds once the host has committed the writes in `change`.
 /// `files` may be NULL if `count` is 0. A `wait` answers at once, as `next` does.
@@ -42,11 +94,7 @@ pub unsafe extern "C" fn loop_station_execute(
 ) -> ResultCode {
     unsafe {
         guard(answer, || {
-            let mut view = MemoryFiles::new();
-            for file in array(files, count, "files")? {
-                let content = array(file.content.cast::<u8>(), file.size, "content")?;
-                view.insert(text(file.path, "path")?, content);
-            }
+            let view = copied(files, count)?;
             let context = Context::at(text(now, "now")?.parse()?);
             let (name, fields) = parse_command(text(command, "command")?)?;
             let outcome = execute_json(&view, &context, &name, &fields)?;
@@ -55,7 +103,7 @@ pub unsafe extern "C" fn loop_station_execute(
     }
 }
 
-/// Answers with all of an in-memory station, as JSON that loop_station_in_memory restores in this
+/// Answers with all of an in-memory station, as JSON that loop_station_from_saved restores in this
 /// and every later release.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn loop_station_save(

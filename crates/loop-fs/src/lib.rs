@@ -5,7 +5,7 @@
 //! use loop_fs::commands::{Decide, Decision, Init, Start, Submit};
 //!
 //! # let folder = tempfile::tempdir()?;
-//! let frame = Init::new().goal("Raise accuracy").max_sessions(3u32).evidence(["held-out accuracy"]);
+//! let frame = Init::new().goal("Raise accuracy").max_sessions(3).evidence(["held-out accuracy"]);
 //! let station = Station::init(&folder, &frame)?;
 //! station.run(&Start::new("HARNESS").axis("kernel"))?;
 //! station.run(&Submit::new("HARNESS").report("0.91 to 0.93.").proposal("Go wider."))?;
@@ -19,10 +19,12 @@ mod commit;
 mod export;
 mod folder;
 mod lock;
-mod private;
+#[doc(hidden)]
+pub mod private;
 mod station;
 mod wait;
 
-pub use loop_core::{Code, Error, MemoryFiles, Refusal, Span, Timestamp, commands, replies};
+pub use loop_core::{Code, Error, Finding, MemoryFiles, Operation, Protocol, Refusal, Severity};
+pub use loop_core::{Span, Timestamp, commands, replies};
 pub use loop_core::{cycle, engine, phases, tasks};
 pub use station::Station;

@@ -1,5 +1,5 @@
 //! Files that are no part of a loop: the hooks' private notes, and the settings that install them.
-//! These methods serve the command line, and are not supported for other use.
+//! This module serves the command line, and is not supported for other use.
 
 use std::fs::{self, File};
 use std::io::{self, Write as _};
@@ -13,24 +13,26 @@ use crate::station::{Station, Store};
 
 const MOST_BYTES: u64 = 1 << 20;
 
-#[doc(hidden)]
-impl Station {
+/// Those files, for the project of one handle.
+pub struct Private<'a>(pub &'a Station);
+
+impl Private<'_> {
     /// What was last noted under this key about this loop.
-    pub fn private_note(&self, key: &str) -> Result<Option<Vec<u8>>, Error> {
+    pub fn note(&self, key: &str) -> Result<Option<Vec<u8>>, Error> {
         let (project, name) = self.note_name(key)?;
         let folder = Folder { root: &project, progress: None };
         Ok(folder.read(&format!("{}/{name}", lock::PRIVATE_FOLDER), MOST_BYTES)?)
     }
 
     /// A note needs neither the lock nor a sync, since nothing depends on it for long.
-    pub fn set_private_note(&self, key: &str, note: &[u8]) -> Result<(), Error> {
+    pub fn set_note(&self, key: &str, note: &[u8]) -> Result<(), Error> {
         let (project, name) = self.note_name(key)?;
         let path = lock::private_folder(&project)?.join(name);
         Ok(replace(&path, |file| file.write_all(note))?)
     }
 
     fn note_name(&self, key: &str) -> Result<(String, String), Error> {
-        let location = self.locate(None)?.ok_or_else(not_on_disk)?;
+        let location = self.0.locate(None)?.ok_or_else(not_on_disk)?;
         let about = [&location.within_project().folder, key].join("\0");
         let name = format!("note-{}.json", &Fingerprint::of(about.as_bytes()).sha256[..24]);
         Ok((location.project, name))
@@ -72,7 +74,7 @@ impl Station {
     }
 
     fn own_folder(&self) -> io::Result<Folder<'_>> {
-        let Store::Disk { dir } = &*self.store else { return Err(not_on_disk()) };
+        let Store::Disk { dir } = &*self.0.store else { return Err(not_on_disk()) };
         Ok(Folder { root: dir, progress: None })
     }
 

@@ -18,7 +18,7 @@ use crate::commit::commit;
 use crate::folder::{Folder, Progress, portable, real_folder};
 use crate::lock;
 
-/// A loop of any protocol, on disk or in memory. It holds no state of the loop's, so any number of
+/// A loop of any protocol, on disk or in memory. The files hold all the state, so any number of
 /// handles, threads and processes may share one. A clone is the same handle.
 #[derive(Clone)]
 pub struct Station {
@@ -77,9 +77,21 @@ impl Station {
         Ok(station)
     }
 
-    /// A project in memory that starts with these files.
-    pub fn in_memory(files: MemoryFiles) -> Self {
+    /// Locks the frame of a station that lives in memory and touches no disk.
+    pub fn in_memory(frame: &Init) -> Result<Self, Error> {
+        let station = Self::from_files(MemoryFiles::new());
+        station.run(frame)?;
+        Ok(station)
+    }
+
+    /// A project in memory that starts with these files. They need not hold a loop yet.
+    pub fn from_files(files: MemoryFiles) -> Self {
         Self::new(Store::Memory { files: Mutex::new(files), waiters: Mutex::default() })
+    }
+
+    /// The project in memory that [`save`](Self::save) gave, in this or an earlier release.
+    pub fn from_saved(saved: &[u8]) -> Result<Self, Error> {
+        Ok(Self::from_files(MemoryFiles::from_saved(saved)?))
     }
 
     /// The same loop at a time that the host supplies, instead of the system's.
@@ -124,6 +136,11 @@ impl Station {
         let result = visit(&mut hold(files));
         self.wake_waiters();
         Some(result)
+    }
+
+    /// All of a project in memory, as UTF-8 JSON. On disk it gives `None`.
+    pub fn save(&self) -> Option<Vec<u8>> {
+        self.with_files(|files| files.save())
     }
 
     /// Runs a command and commits its change. It never blocks for a review; [`wait`](Self::wait) does.

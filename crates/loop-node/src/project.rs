@@ -88,12 +88,12 @@ impl Project {
 
     #[napi(factory, catch_unwind)]
     pub fn from_files(files: BTreeMap<String, Uint8Array>) -> Self {
-        Self { station: Station::in_memory(memory(files)) }
+        Self { station: Station::from_files(memory(files)) }
     }
 
     #[napi(factory, catch_unwind)]
     pub fn from_saved(saved: &[u8]) -> Result<Self> {
-        Ok(Self { station: Station::in_memory(MemoryFiles::restore(saved).map_err(thrown)?) })
+        Ok(Self { station: Station::from_saved(saved).map_err(thrown)? })
     }
 
     #[napi(catch_unwind)]

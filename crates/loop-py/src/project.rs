@@ -46,12 +46,12 @@ impl Project {
 
     #[staticmethod]
     fn from_files(files: BTreeMap<String, Vec<u8>>) -> Self {
-        Self(Station::in_memory(memory(files)))
+        Self(Station::from_files(memory(files)))
     }
 
     #[staticmethod]
     fn from_saved(saved: &[u8]) -> PyResult<Self> {
-        MemoryFiles::restore(saved).map(Station::in_memory).map(Self).or_raise()
+        Station::from_saved(saved).map(Self).or_raise()
     }
 
     /// A wait ends with the exception of a signal handler, or of `tick` if that raises one.

@@ -18,7 +18,7 @@ fn review(station: &Station) -> Result<(), Error> {
 fn main() -> Result<(), Error> {
     let frame = Init::new()
         .goal("Speed up the solver")
-        .max_sessions(3u32)
+        .max_sessions(3)
         .evidence(["time per solve"])
         .reviewers(["REVIEWER"]);
     let station = Station::init(env::args_os().nth(1).unwrap_or("project".into()), &frame)?;

@@ -15,6 +15,7 @@ use loop_core::commands::{MayWrite, Next, Role, Status};
 use loop_core::replies::NextReply;
 use loop_core::{Error, Refusal};
 use loop_fs::Station;
+use loop_fs::private::Private;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -138,13 +139,13 @@ impl Hook<'_> {
     }
 
     fn recall(&self, station: &Station) -> Option<Member> {
-        let note = |key: &String| serde_json::from_slice(&station.private_note(key).ok()??).ok();
+        let note = |key: &String| serde_json::from_slice(&Private(station).note(key).ok()??).ok();
         self.event.conversation.iter().find_map(note)
     }
 
     fn save(&self, station: &Station, member: &Member) -> Option<()> {
         let key = self.event.conversation.first()?;
-        station.set_private_note(key, &serde_json::to_vec(member).ok()?).ok()
+        Private(station).set_note(key, &serde_json::to_vec(member).ok()?).ok()
     }
 
     fn remember(&self, call: &Call) -> Option<()> {

@@ -7,6 +7,7 @@ use std::path::Path;
 use clap::{Arg, ArgAction, Command};
 use loop_core::{Code, Error, Refusal};
 use loop_fs::Station;
+use loop_fs::private::Private;
 use serde_json::json;
 
 use crate::grammar::Invocation;
@@ -74,8 +75,8 @@ fn apply(dir: &Path, hosts: &[Host], undo: bool) -> Result<Vec<Edit>, Error> {
     }
     for edit in edits.iter().filter(|edit| edit.old != edit.new) {
         match &edit.new {
-            Some(text) => project.write_setting(edit.path, text)?,
-            None => project.remove_setting(edit.path)?,
+            Some(text) => Private(&project).write_setting(edit.path, text)?,
+            None => Private(&project).remove_setting(edit.path)?,
         }
     }
     Ok(edits)
@@ -90,7 +91,7 @@ fn plan(
         let hint = "Mend the file or move it aside, and repeat the command. Nothing was changed.";
         Refusal::new(Code::Unreadable, format!("{path}: {cause}"), hint)
     };
-    let old = project.read_setting(path)?.map(String::from_utf8).transpose();
+    let old = Private(project).read_setting(path)?.map(String::from_utf8).transpose();
     let old = old.map_err(|_| unreadable("it is not UTF-8".to_owned()))?;
     let new = change(old.as_deref()).map_err(unreadable)?;
     Ok(Edit { path, old, new })

@@ -1,15 +1,18 @@
 //! What makes a type a command, and the catalogue of all of them.
 
+use std::time::Duration;
+
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::commands::JsonInput;
 use crate::kernel::draft::Draft;
 use crate::kernel::error::Result;
 use crate::kernel::protocol;
 use crate::text::json;
-use crate::{Code, Context, Files, Outcome, Protocol, Refusal, execute};
+use crate::{Code, Context, Files, Outcome, Protocol, Refusal, Span, execute};
 
 /// What an operation needs from its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,20 +92,43 @@ pub fn operation(name: &str) -> Result<&'static OperationInfo, Refusal> {
     })
 }
 
+/// What a field can be given as. Narrower than `Into`, so that a plain `3` is taken for a `u32`.
+pub trait Argument<T> {
+    fn convert(self) -> T;
+}
+
+impl<T> Argument<T> for T {
+    fn convert(self) -> T {
+        self
+    }
+}
+
+macro_rules! converts {
+    ($($from:ty => $to:ty),+) => {$(
+        impl Argument<$to> for $from {
+            fn convert(self) -> $to {
+                self.into()
+            }
+        }
+    )+};
+}
+
+converts!(&str => String, &String => String, Duration => Span, Value => JsonInput);
+
 /// What a command's optional field can be set from.
 pub trait Fill<T> {
     fn fill(self) -> T;
 }
 
-impl<T, V: Into<T>> Fill<Option<T>> for V {
+impl<T, V: Argument<T>> Fill<Option<T>> for V {
     fn fill(self) -> Option<T> {
-        Some(self.into())
+        Some(self.convert())
     }
 }
 
-impl<T, V: IntoIterator<Item: Into<T>>> Fill<Vec<T>> for V {
+impl<T, V: IntoIterator<Item: Argument<T>>> Fill<Vec<T>> for V {
     fn fill(self) -> Vec<T> {
-        self.into_iter().map(Into::into).collect()
+        self.into_iter().map(Argument::convert).collect()
     }
 }
 
@@ -133,8 +159,8 @@ macro_rules! command {
         #[allow(clippy::new_without_default, clippy::too_many_arguments, clippy::wrong_self_convention)]
         impl $type {
             /// The command with its required fields.
-            pub fn new($($required: impl Into<$required_type>),*) -> Self {
-                Self { $($required: $required.into(),)* $($optional: Default::default(),)* }
+            pub fn new($($required: impl $crate::api::operation::Argument<$required_type>),*) -> Self {
+                Self { $($required: $required.convert(),)* $($optional: Default::default(),)* }
             }
 
             $(

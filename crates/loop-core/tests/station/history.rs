@@ -174,14 +174,14 @@ fn a_flag_that_names_another_came_after_it_whatever_the_clocks_say() {
 fn a_saved_loop_is_restored_whole() {
     let mut project = two_sessions();
     project.write("plot.png", [0xff, 0, 1]);
-    assert_eq!(loop_core::MemoryFiles::restore(&project.files.save()).unwrap(), project.files);
-    assert!(loop_core::MemoryFiles::restore(br#"{"format": 2, "files": {}}"#).is_err());
+    assert_eq!(loop_core::MemoryFiles::from_saved(&project.files.save()).unwrap(), project.files);
+    assert!(loop_core::MemoryFiles::from_saved(br#"{"format": 2, "files": {}}"#).is_err());
 }
 
 /// The file is a loop as the first format wrote it. It must never be regenerated.
 #[test]
 fn a_loop_in_format_1_opens_whole_and_goes_on() {
-    let files = loop_core::MemoryFiles::restore(include_bytes!("format-1.saved")).unwrap();
+    let files = loop_core::MemoryFiles::from_saved(include_bytes!("format-1.saved")).unwrap();
     let mut project = Project { files, ..Project::new() };
     project.is(json!({"session": 2, "best": "deep", "axis": "width", "budget": {"max_sessions": 3, "cost_used": 1.5}}));
     assert_eq!(project.trail().len(), 8);

@@ -15,7 +15,7 @@ fn disk_and_memory_end_with_the_same_bytes() {
     let now: Timestamp = "2026-03-02T09:00:00Z".parse().unwrap();
     let project = tempfile::tempdir().unwrap();
     let disk = Station::at(&project).unwrap().with_time(now);
-    let memory = Station::in_memory(MemoryFiles::default()).with_time(now);
+    let memory = Station::from_files(MemoryFiles::default()).with_time(now);
     for station in [&disk, &memory] {
         station.run(&frame()).unwrap();
         bring_to_review(station);

@@ -43,7 +43,7 @@ fn one_wins_in_a_fresh_clone_that_has_no_lock_file() {
 
 #[test]
 fn one_wins_in_memory() {
-    let station = Station::in_memory(Default::default());
+    let station = Station::from_files(Default::default());
     station.run(&frame()).unwrap();
     assert_one_start_wins(|| station.clone());
 }

@@ -19,11 +19,7 @@ const DONE_FLAG: &str = "loop_station/flags/session_001/CODEX-SESSION001-EXECUTO
 const REPORT: &str = "loop_station/sessions/session_001/executor_report.md";
 
 fn frame() -> Init {
-    Init::new()
-        .goal("Raise accuracy")
-        .max_sessions(3u32)
-        .evidence(["accuracy"])
-        .reviewers(["CLAUDE"])
+    Init::new().goal("Raise accuracy").max_sessions(3).evidence(["accuracy"]).reviewers(["CLAUDE"])
 }
 
 fn on_disk() -> (TempDir, Station) {

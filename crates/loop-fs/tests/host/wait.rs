@@ -11,7 +11,7 @@ use super::*;
 /// Runs a test on disk and in memory, on a loop that is in review.
 fn in_review(frame: &Init, test: impl Fn(&Station)) {
     let project = tempfile::tempdir().unwrap();
-    for station in [Station::at(&project).unwrap(), Station::in_memory(Default::default())] {
+    for station in [Station::at(&project).unwrap(), Station::from_files(Default::default())] {
         station.run(frame).unwrap();
         bring_to_review(&station);
         test(&station);
