@@ -148,7 +148,12 @@ def waking(folder: Path) -> Rows:
         flags = folder / "loop_station" / "flags" / f"session_{session['session']:03}"
         (flags / ".flag").write_text("reason: Busy.")
         woke: list[float] = []
-        waiter = threading.Thread(target=lambda: (wait(flags), woke.append(time.perf_counter())))
+
+        def sleep() -> None:
+            wait(flags)
+            woke.append(time.perf_counter())
+
+        waiter = threading.Thread(target=sleep)
         waiter.start()
         time.sleep(0.1)
         start = time.perf_counter()
@@ -161,8 +166,9 @@ def waking(folder: Path) -> Rows:
     observer.start()
 
     def watch(flags: Path) -> None:
-        moved, handler = threading.Event(), FileSystemEventHandler()
-        handler.on_moved = lambda event: moved.set()  # type: ignore[method-assign]
+        moved = threading.Event()
+        handler: Any = FileSystemEventHandler()
+        handler.on_moved = lambda event: moved.set()
         observer.schedule(handler, str(flags))
         moved.wait()
 

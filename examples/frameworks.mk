@@ -4,6 +4,9 @@ FRAMEWORKS := examples/langgraph examples/temporal
 
 test: test-frameworks
 
+# mypy reads their types.
+lint-python: $(VENV)/.frameworks
+
 # Temporal's test needs the `temporal` command on PATH.
 test-frameworks: python $(VENV)/.frameworks
 	$(VENV)/bin/python -m pytest --quiet $(FRAMEWORKS)

@@ -7,11 +7,12 @@ with your agents and keep the routing. Usage: python graph.py PROJECT
 import json
 import sys
 from pathlib import Path
-from typing import TypedDict
+from typing import Optional, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from loop_station import Station
+from loop_station.types import Decision
 
 STEP_SIZES = {"baseline": 0.0002, "doubled": 0.0004, "timid": 0.0001, "bold": 0.001}
 ROLE_OF = {
@@ -41,17 +42,18 @@ def descend(step_size: float) -> tuple[float, float]:
     return x, y
 
 
-def candidate_of(session: int) -> str:
+def candidate_of(session: Optional[int]) -> str:
+    assert session, "a node runs only once a session has started"
     return list(STEP_SIZES)[session - 1]
 
 
-def executor(loop: Loop) -> None:
-    station = Station.open(loop["project"])
+def executor(state: Loop) -> None:
+    station = Station.open(state["project"])
     session = station.start(agent="HARNESS", axis="step size").session
     candidate = candidate_of(session)
     point = descend(STEP_SIZES[candidate])
     result = f"{candidate}.json"
-    Path(loop["project"], result).write_text(json.dumps({"point": point, "loss": loss(*point)}))
+    Path(state["project"], result).write_text(json.dumps({"point": point, "loss": loss(*point)}))
     station.measure(
         agent="HARNESS", candidate=candidate, metric="loss", values=[loss(*point)], run="descent"
     )
@@ -63,19 +65,20 @@ def executor(loop: Loop) -> None:
     )
 
 
-def reviewer(loop: Loop) -> None:
-    station = Station.open(loop["project"])
+def reviewer(state: Loop) -> None:
+    station = Station.open(state["project"])
     session = station.next(agent="REVIEWER").session
-    result = json.loads(Path(loop["project"], f"{candidate_of(session)}.json").read_text())
+    result = json.loads(Path(state["project"], f"{candidate_of(session)}.json").read_text())
     recomputed = loss(*result["point"])
     verdict = "as reported" if recomputed == result["loss"] else "not what was reported"
     station.review(agent="REVIEWER", session=session, text=f"I get {recomputed:.4g}, {verdict}.")
 
 
-def supervisor(loop: Loop) -> None:
-    station = Station.open(loop["project"])
+def supervisor(state: Loop) -> None:
+    station = Station.open(state["project"])
     turn = station.next(agent="HARNESS")
     candidate = candidate_of(turn.session)
+    decision: Decision
     if candidate == "baseline":
         decision, reason = "keep", "This is the loss to beat."
     else:
@@ -87,12 +90,12 @@ def supervisor(loop: Loop) -> None:
         station.decide(agent="HARNESS", decision=decision, candidate=candidate, reason=reason)
 
 
-def route(loop: Loop) -> str:
+def route(state: Loop) -> str:
     """The graph ends with the budget, or when a person must answer or repair."""
-    return ROLE_OF.get(Station.open(loop["project"]).next(agent="HARNESS").action, END)
+    return ROLE_OF.get(Station.open(state["project"]).next(agent="HARNESS").action, END)
 
 
-def build() -> CompiledStateGraph:
+def build() -> CompiledStateGraph[Loop]:
     graph = StateGraph(Loop)
     for node in (executor, reviewer, supervisor):
         graph.add_node(node)

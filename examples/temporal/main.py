@@ -42,7 +42,7 @@ async def experiments(client: Client, options: argparse.Namespace) -> None:
     await Worker(client, task_queue="experiments", activities=[experiment]).run()
 
 
-async def review_if_asked(loop: WorkflowHandle) -> None:
+async def review_if_asked(loop: WorkflowHandle[ReviewedLoop, str]) -> None:
     if request := await loop.query(ReviewedLoop.review_request, rpc_timeout=timedelta(seconds=5)):
         error = abs(json.loads(request.artifact)["estimate"] - 4 * math.atan(1))
         review = Review(request.session, f"It is off by {error:.3g}.")

@@ -76,7 +76,7 @@ class ReviewedLoop:
 
     async def experiment(self, session: int) -> str:
         # If its worker dies, the heartbeats stop and another worker runs it again.
-        result = await workflow.execute_activity(
+        result: Result = await workflow.execute_activity(
             "experiment",
             session,
             result_type=Result,
@@ -96,7 +96,7 @@ class ReviewedLoop:
 
     async def reviews_or_deadline(self) -> None:
         """The station's deadline becomes a durable timer."""
-        while (turn := self.station.next(agent=AGENT)).action == "wait":
+        while (turn := self.station.next(agent=AGENT)).action == "wait" and turn.deadline:
             with suppress(asyncio.TimeoutError):
                 await workflow.wait_condition(
                     lambda: self.station.next(agent=AGENT) != turn,
@@ -108,9 +108,11 @@ class ReviewedLoop:
             self.station.decide(agent=AGENT, decision="keep", reason="This is the error to beat.")
             return
         comparison = self.station.compare(candidate=candidate)
-        decision = "promote" if comparison.promotable else "retire"
         self.station.decide(
-            agent=AGENT, decision=decision, candidate=candidate, reason=comparison.message
+            agent=AGENT,
+            decision="promote" if comparison.promotable else "retire",
+            candidate=candidate,
+            reason=comparison.message,
         )
 
     @workflow.signal
@@ -124,6 +126,6 @@ class ReviewedLoop:
     @workflow.query
     def review_request(self) -> Optional[Request]:
         turn = self.station.next(agent=REVIEWER)
-        if turn.action != "review":
+        if turn.action != "review" or turn.session is None:
             return None
         return Request(turn.session, self.station.files[f"results/{turn.session}.json"].decode())

@@ -7,7 +7,9 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use loop_core::{Access, Context, Error, MemoryFiles, Refusal, Span, execute_json, operation};
+use loop_core::{
+    Access, Context, Error, MemoryFiles, Refusal, Span, Timestamp, execute_json, operation,
+};
 use serde_json::Value;
 
 const HOME: &str = env!("CARGO_MANIFEST_DIR");
@@ -36,9 +38,10 @@ impl Project {
     fn build(file: &Path) -> Self {
         let script = fs::read_to_string(file).unwrap();
         let (setup, then) = script.split_once(THEN).unwrap();
-        let mut files = MemoryFiles::new();
+        let (mut files, context) = (MemoryFiles::new(), context_after(0));
         for step in steps(setup.as_bytes()) {
-            play(&mut files, step, 0).unwrap_or_else(|refusal| panic!("{file:?}: {refusal}"));
+            play(&mut files, step, &context)
+                .unwrap_or_else(|refusal| panic!("{file:?}: {refusal}"));
         }
         let name = file.file_stem().unwrap().to_str().unwrap().to_owned();
         Self { name, files, then: then.to_owned() }
@@ -70,24 +73,32 @@ pub fn steps(script: &[u8]) -> impl Iterator<Item = Step<'_>> {
     })
 }
 
-fn play(files: &mut MemoryFiles, step: Step, seconds: u32) -> Result<(), Refusal> {
+fn context_after(seconds: u32) -> Context {
+    let start: Timestamp = "2026-03-02T09:00:00Z".parse().unwrap();
+    Context::at(start + Span::from_secs(seconds))
+}
+
+fn play(files: &mut MemoryFiles, step: Step, context: &Context) -> Result<(), Refusal> {
     match step {
         Step::Write { path, content } => files.insert(&String::from_utf8_lossy(path), content),
         Step::Call(command) => {
             if let Ok(Value::Object(mut fields)) = serde_json::from_slice(command)
                 && let Some(Value::String(name)) = fields.remove("op")
             {
-                call(files, &name, &fields.into(), seconds)?;
+                call(files, &name, &fields.into(), context)?;
             }
         }
     }
     Ok(())
 }
 
-fn call(files: &mut MemoryFiles, name: &str, fields: &Value, seconds: u32) -> Result<(), Refusal> {
-    let mut context = Context::at("2026-03-02T09:00:00Z".parse().unwrap());
-    context.now = context.now + Span::from_secs(seconds);
-    let outcome = execute_json(files, &context, name, fields).map_err(|error| match error {
+fn call(
+    files: &mut MemoryFiles,
+    name: &str,
+    fields: &Value,
+    context: &Context,
+) -> Result<(), Refusal> {
+    let outcome = execute_json(files, context, name, fields).map_err(|error| match error {
         Error::Refused(refusal) => refusal,
         fault => panic!("{name}: memory has no faults, but: {fault}"),
     })?;
@@ -105,10 +116,10 @@ fn call(files: &mut MemoryFiles, name: &str, fields: &Value, seconds: u32) -> Re
 /// Plays the input on its project, then the reads, then the project's own further steps.
 pub fn check(input: &[u8]) {
     let Some(project) = Project::named_in(input) else { return };
-    let mut files = project.files.clone();
+    let (mut files, context) = (project.files.clone(), context_after(60));
     let reads = READS.iter().map(|read| Step::Call(read.as_bytes()));
     for step in steps(input).chain(reads).chain(steps(project.then.as_bytes())) {
-        if let Err(refusal) = play(&mut files, step, 60) {
+        if let Err(refusal) = play(&mut files, step, &context) {
             assert!(!refusal.message.is_empty() && !refusal.hint.is_empty(), "{refusal:?}");
         }
     }

@@ -130,13 +130,20 @@ fn timeouts(place: &Place, line: &str, is_dated: bool) -> Vec<Flag> {
         let mut named = lead
             .split([' ', ':', '|', '*', '`', '(', ')', '[', ']'])
             .filter(|word| word.contains(char::is_alphabetic));
-        let author = named
-            .next()
-            .filter(|first| is_dated && !has_any(first, &["timeout", "timeouts", "recorded"]));
-        let author = author.filter(|_| {
-            named.all(|word| has_any(word, &["supervisor", "executor", "timeout", "recorded"]))
+        let first = named.next().filter(|_| {
+            is_dated
+                && named
+                    .all(|word| has_any(word, &["supervisor", "executor", "timeout", "recorded"]))
         });
-        let author = author.and_then(Agent::read).filter(|author| *author != about);
+        let author = first.and_then(|first| match Parts::of_name(first) {
+            Parts { agent, session: Some(session), .. } => {
+                agent.filter(|_| place.session == Some(session))
+            }
+            _ => {
+                Agent::read(first).filter(|_| !has_any(first, &["timeout", "timeouts", "recorded"]))
+            }
+        });
+        let author = author.filter(|author| *author != about);
         let mut flag = Flag::new(
             author.clone().unwrap_or(about.clone()),
             Role::Supervisor,

@@ -31,10 +31,7 @@ pub(super) fn next(draft: &Draft, command: &Next) -> Result<NextReply> {
     };
     let turn = Turn { draft, this, position, agent };
     let mut reply = match turn.held_for_user()? {
-        _ if turn.position.has_ended() => NextReply::new(
-            Action::None,
-            format!("The loop has ended: {}.", turn.position.cause.trim_end_matches('.')),
-        ),
+        _ if turn.position.has_ended() => turn.ended()?,
         Some(_) if reviews => turn.stand_by(),
         Some(message) => NextReply::new(Action::AskUser, message),
         None if reviews => turn.reviewers_step()?,
@@ -64,6 +61,16 @@ impl Turn<'_> {
             command: Some(command),
             ..NextReply::new(action, message)
         }
+    }
+
+    /// Wall time can run out between sessions, when no command is there to sum the loop up.
+    fn ended(&self) -> Result<NextReply> {
+        let mut message =
+            format!("The loop has ended: {}.", self.position.cause.trim_end_matches('.'));
+        if !self.draft.exists(&self.draft.in_loop(FINAL_SUMMARY))? {
+            message += " `loop-station compact --agent NAME --note TEXT` writes its final summary.";
+        }
+        Ok(NextReply::new(Action::None, message))
     }
 
     /// Why only the user can move the loop on.

@@ -138,3 +138,14 @@ fn only_a_results_cost_is_spent() {
     project.append(&flag(1, "EXEC-EXECUTOR-DONE"), "cost: 2\n");
     project.is(json!({"budget": {"cost_used": 2.0}}));
 }
+
+#[test]
+fn when_wall_time_ends_between_sessions_next_leads_to_the_final_summary() {
+    let mut project = framed(json!({"budget": {"wall_time_limit": "1h"}}));
+    project.steps("start submit decide").advance(3600);
+    let leads =
+        |project: &Project| project.unchanged("next", json!({})).to_string().contains("compact");
+    assert!(leads(&project) && !project.has(FINAL));
+    project.step("compact", json!({"note": "Out of time."}));
+    assert!(!leads(&project) && project.has(FINAL));
+}

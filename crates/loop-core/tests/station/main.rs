@@ -18,6 +18,7 @@ mod findings;
 mod frame;
 mod guidance;
 mod history;
+mod memo;
 mod model;
 mod order;
 mod ownership;

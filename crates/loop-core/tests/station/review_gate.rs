@@ -266,3 +266,18 @@ fn a_review_that_was_begun_by_hand_is_finished_with_a_flag() {
     project.writes(1, "REV-REVIEWER-RUNNING");
     assert_eq!(project.step("review", json!({}))["path"], flag(1, "REV-REVIEWER-DONE"));
 }
+
+#[test]
+fn a_timeout_line_may_name_its_author_by_the_flags_name() {
+    for (author, is_signed) in [
+        ("EXEC SUPERVISOR TIMEOUT", true),
+        ("EXEC-SESSION001-SUPERVISOR-TIMEOUT", true),
+        ("EXEC-SESSION002-SUPERVISOR-TIMEOUT", false),
+    ] {
+        let mut project = reviewed();
+        project.steps("start submit ready").advance(900);
+        let line = format!("- 2026-03-02 09:10:00 {author} REVIEW_START_TIMEOUT:REV\n");
+        project.write(&record(1, "review_flags.md"), line);
+        assert_eq!(project.trail().contains(&"1 EXEC-SUPERVISOR-TIMEOUT".into()), is_signed);
+    }
+}

@@ -8,12 +8,22 @@ from _loop_station import _native
 
 from . import _values, types
 from ._aio import AsyncStation
-from ._memory import execute
+from ._memory import Files, Outcome, execute
 from ._refusal import Refusal
 from ._sessions import AsyncSession, Session
 from ._station import Station
 
-__all__ = ["AsyncSession", "AsyncStation", "Refusal", "Session", "Station", "execute", "types"]
+__all__ = [
+    "AsyncSession",
+    "AsyncStation",
+    "Files",
+    "Outcome",
+    "Refusal",
+    "Session",
+    "Station",
+    "execute",
+    "types",
+]
 __version__ = _native.__version__
 
 _native.connect(Refusal, _values.simplify)
