@@ -1,14 +1,17 @@
 //! One file as signals: sealed by the library, or else JSON or text written by hand.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::by_hand::read_labels;
-use super::{Flag, Link};
+use super::{Flag, Found, Link};
 use crate::contract::FORMAT;
 use crate::kernel::digest::sha256;
 use crate::kernel::memo::Memo;
 use crate::kernel::name::Agent;
 use crate::kernel::path::file_name;
+use crate::sessions::Verdict;
 use crate::text::dates::Stamp;
 use crate::text::labels::Labels;
 use crate::text::{self, blocks, json};
@@ -46,6 +49,21 @@ impl Place<'_> {
 struct Sealed {
     flag: Flag,
     sha256: String,
+}
+
+/// A flag's file and its hash. The memo keeps the flag as the next step will read it.
+pub(crate) fn seal(flag: &Flag, memo: &Memo) -> (String, String) {
+    let text = json::pretty(flag);
+    let mut flag = Flag { found: Found::default(), ..flag.clone() };
+    flag.requests.iter_mut().for_each(|request| request.is_marked = false);
+    flag.verdict = flag.verdict.map(|verdict| Verdict { stop_reason: None, axis: None, ..verdict });
+    debug_assert_eq!(
+        format!("{:?}", serde_json::from_str::<Flag>(&text).ok()),
+        format!("{:?}", Some(&flag))
+    );
+    let sha256 = sha256(&text);
+    memo.keep(text.as_bytes(), &Arc::new(Sealed { flag, sha256: sha256.clone() }));
+    (text, sha256)
 }
 
 /// The signals in a file. Whatever keeps a record from counting goes to `notes`.

@@ -8,7 +8,7 @@ mod review_flags;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use file::{Place, read_file};
+pub(crate) use file::{Place, read_file, seal};
 pub(crate) use phrases::{Parts, is_review_role};
 pub(crate) use review_flags::read_review_flags;
 

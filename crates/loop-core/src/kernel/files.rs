@@ -39,6 +39,16 @@ pub trait Files {
     /// links. A folder that does not exist has none.
     fn list(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> io::Result<()>;
 
+    /// [`list`](Self::list) for two folders, which a host may overlap.
+    #[doc(hidden)]
+    fn list_both(
+        &self,
+        folders: [&str; 2],
+        visits: [&mut (dyn FnMut(&str, Kind) + Send); 2],
+    ) -> io::Result<()> {
+        folders.into_iter().zip(visits).try_for_each(|(folder, visit)| self.list(folder, visit))
+    }
+
     /// A hash of what `list` would show, where that costs less than the listing.
     #[doc(hidden)]
     fn listing_hash(&self, _folder: &str) -> Option<u128> {

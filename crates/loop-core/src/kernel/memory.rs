@@ -1,9 +1,12 @@
 //! A project held in memory, for hosts with their own storage and for tests.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::io;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -17,15 +20,22 @@ use crate::text::json;
 const SAVED_FORMAT: u32 = 1;
 
 /// Files in memory. Like git, it keeps no empty folder.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MemoryFiles {
-    folders: BTreeMap<String, Listing>,
+    /// Hashed with a fixed seed, and sorted wherever the order shows.
+    folders: HashMap<String, Listing, FixedState>,
+}
+
+impl Hash for MemoryFiles {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.iter().for_each(|file| file.hash(state));
+    }
 }
 
 /// A file's bytes, or `None` for a folder.
 type Node = Option<Vec<u8>>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Listing {
     entries: BTreeMap<String, Node>,
     /// The XOR of the entries' hashes, so that each change updates it in one step.
@@ -117,7 +127,8 @@ impl MemoryFiles {
 
     /// Every file's path and bytes, folder by folder.
     pub fn iter(&self) -> impl Iterator<Item = (String, &[u8])> {
-        self.folders.iter().flat_map(|(folder, listing)| {
+        let folders: BTreeMap<_, _> = self.folders.iter().collect();
+        folders.into_iter().flat_map(|(folder, listing)| {
             listing.entries.iter().filter_map(move |(name, content)| {
                 Some((path::join(folder, name), content.as_deref()?))
             })

@@ -10,8 +10,6 @@ use crate::kernel::path;
 use crate::station::layout::{FLAGS, SESSIONS, session_folder, session_number};
 use crate::{Finding, Kind};
 
-const AREAS: [&str; 2] = [FLAGS, SESSIONS];
-
 pub(super) struct Index {
     names: Arc<Names>,
     /// Signals that lie directly in `flags/`.
@@ -19,7 +17,7 @@ pub(super) struct Index {
     pub notes: Vec<Finding>,
 }
 
-/// What the listings of the two areas show.
+/// What the listings of `flags/` and `sessions/` show.
 #[derive(Clone, Default)]
 struct Names {
     numbers: Vec<u32>,
@@ -38,26 +36,32 @@ fn usual_number(name: &str) -> Option<u32> {
 }
 
 impl Names {
-    /// They are listed again unless the host can show that both listings are as they were.
+    /// An area is listed again unless the host can show that its listing is as it was.
     fn read(draft: &Draft) -> Result<Arc<Self>> {
-        match AREAS.map(|area| draft.files.listing_hash(&draft.in_loop(area))) {
-            [Some(flags), Some(sessions)] => {
-                let hashes = [flags, sessions].map(u128::to_le_bytes);
-                draft.context.memo.parsed(hashes.as_flattened(), || Self::list(draft))
-            }
-            _ => Self::list(draft).map(Arc::new),
-        }
-    }
-
-    fn list(draft: &Draft) -> Result<Self> {
-        let mut names = Self::default();
-        for area in AREAS {
-            draft
-                .files
-                .list(&draft.in_loop(area), &mut |name, kind| names.add(area, name, kind))?;
-        }
-        names.sort();
-        Ok(names)
+        let (files, memo) = (draft.files, &draft.context.memo);
+        let [flags, sessions] = [FLAGS, SESSIONS].map(|area| draft.in_loop(area));
+        let Some(hashes) = files.listing_hash(&flags).zip(files.listing_hash(&sessions)) else {
+            let (mut one, mut other) = (Self::default(), Self::default());
+            files.list_both(
+                [&flags, &sessions],
+                [&mut |name, kind| one.add(FLAGS, name, kind), &mut |name, kind| {
+                    other.add(SESSIONS, name, kind)
+                }],
+            )?;
+            return Ok(Arc::new(one.with(&other)));
+        };
+        let of_area = |area: &'static str, folder: &str, hash: u128| {
+            memo.parsed(&[area.as_bytes(), &hash.to_le_bytes()].concat(), || {
+                let mut names = Self::default();
+                files
+                    .list(folder, &mut |name, kind| names.add(area, name, kind))
+                    .map(|()| names.sorted())
+            })
+        };
+        memo.parsed([hashes.0, hashes.1].map(u128::to_le_bytes).as_flattened(), || {
+            Ok(Self::clone(&*of_area(FLAGS, &flags, hashes.0)?)
+                .with(&*of_area(SESSIONS, &sessions, hashes.1)?))
+        })
     }
 
     fn add(&mut self, area: &'static str, name: &str, kind: Kind) {
@@ -72,11 +76,19 @@ impl Names {
         }
     }
 
-    fn sort(&mut self) {
+    fn with(mut self, other: &Self) -> Self {
+        self.numbers.extend(&other.numbers);
+        self.odd_folders.extend_from_slice(&other.odd_folders);
+        self.loose_files.extend_from_slice(&other.loose_files);
+        self.sorted()
+    }
+
+    fn sorted(mut self) -> Self {
         self.numbers.sort();
         self.numbers.dedup();
         self.odd_folders.sort();
         self.loose_files.sort();
+        self
     }
 }
 
@@ -95,9 +107,8 @@ impl Index {
             loose.extend(super::load::read_signals(draft, &place, &mut notes));
         }
         if !loose.is_empty() {
-            let names = Arc::make_mut(&mut names);
-            names.numbers.extend(loose.iter().map(|flag| flag.session));
-            names.sort();
+            let numbers = loose.iter().map(|flag| flag.session).collect();
+            names = Arc::new(Names { numbers, ..Names::default() }.with(&names));
         }
         Ok(Self { names, loose, notes })
     }

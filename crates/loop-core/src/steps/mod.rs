@@ -19,9 +19,9 @@ use serde::Serialize;
 
 use crate::commands::{Role, SignalStatus as Status};
 use crate::contract::FORMAT;
-use crate::flags::{Artifact, Flag, Link};
+use crate::flags::{Artifact, Flag, Link, seal};
 use crate::gates::{self, Fault, Past};
-use crate::kernel::digest::{sha256, sha256_of_json};
+use crate::kernel::digest::sha256_of_json;
 use crate::kernel::draft::Draft;
 use crate::kernel::error::{Result, require};
 use crate::kernel::name::Agent;
@@ -29,7 +29,7 @@ use crate::replies::{State, StepReply};
 use crate::sessions::{Loop, Position, Session, Totals};
 use crate::station::layout::{FLAGS, session_folder};
 use crate::text::dates::Stamp;
-use crate::text::json;
+
 use crate::{Code, Refusal};
 
 pub(crate) struct Step<'d, 'a> {
@@ -276,8 +276,8 @@ impl<'d, 'a> Step<'d, 'a> {
                 flag.command = self.command.clone();
             }
             path = self.draft.unused_name(&format!("{folder}/{}", flag.name()), ".flag")?;
-            let text = json::pretty(flag);
-            flag.found.files = vec![Link { path: path.clone(), sha256: sha256(&text) }];
+            let (text, sha256) = seal(flag, &self.draft.context.memo);
+            flag.found.files = vec![Link { path: path.clone(), sha256 }];
             self.draft.publish(&path, text)?;
         }
         Ok(StepReply { session: self.session.number, path, repeated: false })
