@@ -2,7 +2,7 @@
 
 use std::io;
 
-use loop_core::{Context, Entry, Error, Files, Fingerprint, Kind, execute_json};
+use loop_core::{Context, Error, Files, Fingerprint, Kind, execute_json};
 use serde_json::Value;
 
 use super::Project;
@@ -29,10 +29,12 @@ impl Disk<'_> {
 }
 
 impl Files for Disk<'_> {
-    fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
-        let mut entries = self.0.files.list(folder)?;
-        entries.retain(|entry| self.1 != Quirk::Unlisted(&entry.name));
-        Ok(entries)
+    fn list(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> io::Result<()> {
+        self.0.files.list(folder, &mut |name, kind| {
+            if self.1 != Quirk::Unlisted(name) {
+                visit(name, kind);
+            }
+        })
     }
 
     fn read(&self, path: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {

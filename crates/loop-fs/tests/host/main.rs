@@ -2,6 +2,7 @@
 
 mod commit;
 mod lock;
+mod long_loops;
 #[cfg(unix)]
 mod odd_files;
 mod wait;
