@@ -18,7 +18,7 @@ $(BENCH_VENV)/.tools:
 	touch $@
 
 simulate:
-	cargo run --release --package loop-core --example simulate
+	cargo run --profile search --package loop-core --example simulate
 
 model-check:
-	cargo test --release --package loop-core --test station model -- --include-ignored --nocapture
+	cargo test --profile search --package loop-core --test station model -- --include-ignored --nocapture

@@ -33,7 +33,7 @@ void values_become_json() {
     const std::vector<double> odd{1.5, Limits::quiet_NaN(), -Limits::infinity()};
     assert(loop::Value(odd).json() == R"([1.5,"NaN","-Infinity"])");
     assert(loop::Value(loop::List{}).json() == "[]");
-    assert(loop::command("init", {{"frame", loop::Value::raw("{}")}}) ==
+    assert(loop::detail::command("init", {{"frame", loop::Value::raw("{}")}}) ==
            R"({"op":"init","frame":{}})");
     thrown_by<std::invalid_argument>([] { loop::Value(std::string("a\0b", 3)); });
 }
@@ -77,6 +77,7 @@ void the_kernel_runs_without_a_handle() {
         loop::execute({{"loop_station/contract.json", "{"}}, now, "start", {{"agent", "A"}});
     });
     assert(refusal.code() == "unreadable");
+    assert(refusal.message().find("loop_station/contract.json") == 0);
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 //! [`execute`] takes a read-only view of [`Files`], a [`Context`] with the time, and a command.
 //! It gives a [`Refusal`], or a reply and the [`Change`] that the host must commit. This crate
 //! touches no file or clock; `loop-fs` is the host for folders on disk.
+//!
+//! Items that are hidden from this reference serve the project's own crates, and may change.
 
 mod api;
 mod contract;
@@ -28,7 +30,9 @@ pub use kernel::digest::Fingerprint;
 pub use kernel::error::{Error, Refusal};
 pub use kernel::files::{Files, Kind};
 pub use kernel::finding::Finding;
-pub use kernel::locate::{Location, locate};
+pub use kernel::locate::Location;
+#[doc(hidden)]
+pub use kernel::locate::locate;
 pub use kernel::memory::MemoryFiles;
 pub use kernel::protocol::Protocol;
 pub use kernel::time::{Span, Timestamp};

@@ -52,6 +52,8 @@ public:
     loop_station_result result() const noexcept { return result_; }
     // A stable name, such as "premature_stop", "io" or "cancelled".
     std::string code() const { return details_.at("/code"); }
+    // The cause.
+    std::string message() const { return details_.at("/message"); }
     // The object with code, message and whatever else the code carries.
     const Reply &details() const noexcept { return details_; }
 
@@ -159,12 +161,15 @@ using Fields = std::map<std::string, Value>;
 // A list of mixed or literal values: {"reviewers", loop::List{"CLAUDE", "CODEX"}}.
 using List = std::vector<Value>;
 
-// The JSON of a command.
-inline std::string command(const std::string &op, const Fields &fields = {}) {
+namespace detail {
+
+inline std::string command(const std::string &op, const Fields &fields) {
     std::string json = "{\"op\":" + Value(op).json();
     for (const auto &[name, value] : fields) json += "," + Value(name).json() + ":" + value.json();
     return json + "}";
 }
+
+}  // namespace detail
 
 // A loop of any protocol, on disk or in memory. A copy is the same loop.
 class Station {
@@ -208,7 +213,7 @@ public:
     // throws an Error with LOOP_STATION_CANCELLED, and its own exception passes through.
     Reply call(const std::string &op, const Fields &fields = {},
                const std::function<bool()> &cancelled = {}) const {
-        return call_json(command(op, fields), cancelled);
+        return call_json(detail::command(op, fields), cancelled);
     }
 
     // As call, for a command that is JSON already.
@@ -274,7 +279,7 @@ inline Reply execute(const Files &files, const std::string &now, const std::stri
                      const Fields &fields = {}) {
     const auto lent = detail::lend(files);
     return Reply(detail::ask(loop_station_execute, lent.data(), lent.size(), detail::whole(now),
-                             detail::whole(command(op, fields))));
+                             detail::whole(detail::command(op, fields))));
 }
 
 }  // namespace loop

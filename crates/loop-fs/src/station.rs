@@ -1,6 +1,7 @@
 //! A handle on one loop.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::SyncSender;
@@ -45,6 +46,12 @@ enum Clock {
 /// Nothing behind these locks is left half-changed by a panic.
 pub(crate) fn hold<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl fmt::Debug for Station {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Station").field("project", &self.project()).finish_non_exhaustive()
+    }
 }
 
 impl Station {

@@ -16,7 +16,7 @@ use crate::Timestamp;
 use crate::commands::{Role, SignalStatus as Status};
 use crate::kernel::name::Agent;
 use crate::sessions::{Request, Totals, Verdict};
-use crate::station::layout::padded;
+
 use crate::text::dates::Stamp;
 
 /// A record that a later one names, as it was then.
@@ -213,8 +213,8 @@ impl Flag {
 }
 
 pub(crate) fn flag_name(agent: &Agent, session: u32, role: Role, status: Status) -> String {
-    [agent.as_str(), "-SESSION", &padded(session), "-", role.as_str(), "-", status.as_str()]
-        .concat()
+    let session = format!("{session:03}");
+    [agent.as_str(), "-SESSION", &session, "-", role.as_str(), "-", status.as_str()].concat()
 }
 
 pub(crate) fn can_have(role: Role, status: Status) -> bool {

@@ -29,6 +29,7 @@ impl Location {
     }
 
     /// The same loop, as a view rooted at its project sees it.
+    #[doc(hidden)]
     pub fn within_project(&self) -> Self {
         Self::new(
             self.protocol,

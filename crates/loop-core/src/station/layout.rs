@@ -43,18 +43,13 @@ pub(crate) const REPAIR_NOTE: &str = "repair_decision.md";
 pub(crate) const RESTORE_MANIFEST: &str = "restore_manifest.json";
 pub(crate) const CANDIDATES: &str = "measured_candidates.json";
 
-/// A session's number as names hold it.
-pub(crate) fn padded(number: u32) -> String {
-    format!("{number:03}")
-}
-
 pub(crate) fn session_name(number: u32) -> String {
-    ["session_", &padded(number)].concat()
+    format!("session_{number:03}")
 }
 
 /// A session's folder under `flags`, `sessions` or `reviews`.
 pub(crate) fn session_folder(draft: &Draft, area: &str, number: u32) -> String {
-    draft.in_loop(&[area, "/session_", &padded(number)].concat())
+    draft.in_loop(&format!("{area}/session_{number:03}"))
 }
 
 /// Where a review goes: under the name of the flag that stands for it.

@@ -45,8 +45,8 @@ pub(crate) fn cells(line: &str) -> Option<Vec<&str>> {
 
 /// Whether a line only draws: a rule, a heading's underline or the line below a table's header.
 pub(crate) fn is_ruler(line: &str) -> bool {
-    line.contains(['-', '=', '*'])
-        && line.chars().all(|c| matches!(c, '-' | '=' | '*' | '|' | ':') || c.is_whitespace())
+    line.chars().all(|c| matches!(c, '-' | '=' | '*' | '|' | ':') || c.is_whitespace())
+        && line.contains(['-', '=', '*'])
 }
 
 /// A table row, with the header of its table if that has one.
