@@ -1,5 +1,5 @@
 # Outside CI. It needs `cargo install cargo-fuzz`; stable Rust will do.
-FUZZ_TARGETS := records frame engine profiles c_entry
+FUZZ_TARGETS := records frame engine profiles hooks c_entry
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := --sanitizer none --release --debug-assertions --codegen-units 16
 

@@ -6,6 +6,8 @@
 
 mod engine;
 mod field;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod grammar;
 mod help;
 mod hook;

@@ -10,7 +10,7 @@ const PATCH_HEADERS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
 #[derive(Debug)]
-pub(super) struct Event {
+pub(crate) struct Event {
     /// The keys of the conversation's notes, the most specific first. Empty without an id.
     pub conversation: Vec<String>,
     pub cwd: PathBuf,
@@ -18,7 +18,7 @@ pub(super) struct Event {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Moment {
+pub(crate) enum Moment {
     /// A tool is about to write these files and make these calls of ours.
     Tool {
         paths: Vec<PathBuf>,
@@ -39,7 +39,7 @@ fn filled(value: &Value) -> Option<&str> {
 }
 
 /// `None` for an event that is broken or none of our business.
-pub(super) fn read(event: &Value) -> Option<Event> {
+pub(crate) fn read(event: &Value) -> Option<Event> {
     let cwd = PathBuf::from(filled(&event["cwd"]).unwrap_or("."));
     let moment = match event["hook_event_name"].as_str()? {
         "PreToolUse" => tool(event, &cwd)?,

@@ -3,7 +3,7 @@
 //! This file asks the kernel and keeps the notes; [`verdict`] decides. Whatever goes wrong lets the
 //! action through, since a hook that fails must not take the agent's tools away.
 
-mod event;
+pub(crate) mod event;
 mod script;
 mod shell;
 mod verdict;

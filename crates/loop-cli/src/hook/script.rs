@@ -50,7 +50,7 @@ const MOST_SHELLS_IN_SHELLS: usize = 4;
 
 /// One call of `loop-station`.
 #[derive(Debug, PartialEq)]
-pub(super) struct Call {
+pub(crate) struct Call {
     pub operation: String,
     pub dir: PathBuf,
     /// The agent that it acts as. Asking about an agent, as `next` does, is not acting.

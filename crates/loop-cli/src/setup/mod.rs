@@ -1,6 +1,6 @@
 //! `loop-station setup`: installs the skill and the hooks in a project, or takes them out.
 
-mod settings;
+pub(crate) mod settings;
 
 use std::path::Path;
 

@@ -10,7 +10,7 @@ const EVENTS: [&str; 3] = ["PreToolUse", "Stop", "SessionStart"];
 const TIMEOUT_SECONDS: u32 = 10;
 
 /// The settings with our hooks, or without them. `None` is no file, and an error is its cause.
-pub(super) fn edit(old: Option<&str>, host: Host, undo: bool) -> Result<Option<String>, String> {
+pub(crate) fn edit(old: Option<&str>, host: Host, undo: bool) -> Result<Option<String>, String> {
     let whole = old.unwrap_or_default();
     let (bom, text) = whole.split_at(whole.len() - whole.trim_start_matches('\u{feff}').len());
     let text = if text.trim().is_empty() { "{}\n" } else { text };

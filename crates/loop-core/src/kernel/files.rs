@@ -32,6 +32,8 @@ pub(crate) fn entries(files: &dyn Files, folder: &str) -> io::Result<Vec<Entry>>
     Ok(entries)
 }
 
+type Visit<'a> = &'a mut (dyn FnMut(&str, Kind) + Send);
+
 /// A project's files. Paths use `/` and start at the project, whose own path is empty. An artifact
 /// outside the project has an absolute path or one that begins with `..`.
 pub trait Files {
@@ -41,11 +43,7 @@ pub trait Files {
 
     /// [`list`](Self::list) for two folders, which a host may overlap.
     #[doc(hidden)]
-    fn list_both(
-        &self,
-        folders: [&str; 2],
-        visits: [&mut (dyn FnMut(&str, Kind) + Send); 2],
-    ) -> io::Result<()> {
+    fn list_both(&self, folders: [&str; 2], visits: [Visit; 2]) -> io::Result<()> {
         folders.into_iter().zip(visits).try_for_each(|(folder, visit)| self.list(folder, visit))
     }
 
