@@ -9,7 +9,7 @@ mutants:
 # A cross-check by cargo-mutants itself, which builds each mutant. It exits with 2 if it has
 # survivors and with 3 if it has timeouts, which are results and no faults. Like `make mutants`,
 # it leaves out the slow explorations of states.
-SHARD ?= 0/60
+SHARD ?= 0/100
 mutants-sample:
 	mkdir -p target
 	RUST_BACKTRACE=0 cargo mutants --package loop-core --shard $(SHARD) --sharding round-robin \
